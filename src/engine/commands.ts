@@ -1,0 +1,50 @@
+/** What users ask of an app's owner. Commands and outcomes are plain data, since they may travel by mailbox. */
+import type { JobSpec } from './job-spec.ts';
+
+/** Who is asking, for the audit trail. */
+export interface Actor {
+  readonly name: string;
+  readonly origin: string | null;
+  readonly reason: string | null;
+}
+
+export interface Commands {
+  /** Creates the job, brings back a deleted one, or makes a new version. An unchanged spec changes nothing. */
+  'save-job': {
+    /** With `expectVersion`, refuses unless that is the current version; 0 means that the job must not exist. */
+    ask: { name: string; spec: JobSpec; expectVersion?: number };
+    outcome: { jobId: number; version: number; created: boolean };
+  };
+  /** Deletes a job, keeping its history and versions. Its unfinished runs are cancelled. */
+  'archive-job': { ask: { jobId: number }; outcome: null };
+  'restore-job': { ask: { jobId: number }; outcome: null };
+  'pause-job': { ask: { jobId: number; paused: boolean }; outcome: null };
+  'start-run': {
+    ask: {
+      jobId: number;
+      param?: string;
+      /** When to start it. */
+      at?: number;
+      /** Calls with the same key get the same run. At most 255 characters. */
+      requestKey?: string;
+      /** Confines the run to these executors of the app. */
+      addresses?: string[];
+    };
+    outcome: { runId: number };
+  };
+  /**
+   * Starts a new run with the planned time and parameter of an ended one. Shards that succeeded are inherited, unless
+   * all did. For a record that stands for a range of instants, there is one run per instant, oldest first.
+   */
+  rerun: { ask: { runId: number; from?: number; through?: number }; outcome: { runIds: number[] } };
+  'cancel-run': { ask: { runId: number }; outcome: null };
+  'configure-app': {
+    ask: { title?: string; addresses?: string[]; paused?: boolean; capacity?: number | null };
+    outcome: null;
+  };
+  'drain-executor': { ask: { address: string; drained: boolean }; outcome: null };
+}
+
+export type CommandName = keyof Commands;
+export type Command<Name extends CommandName = CommandName> = { [N in Name]: { kind: N } & Commands[N]['ask'] }[Name];
+export type Outcome<Name extends CommandName = CommandName> = Commands[Name]['outcome'];

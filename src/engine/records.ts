@@ -1,0 +1,172 @@
+/** What the engine decides, in the shape in which it is stored and shown. Times are epoch milliseconds. */
+import type { AttemptRef, Registration, Result, Traits } from '../links/link.ts';
+import type { JobSpec } from './job-spec.ts';
+
+export const RUN_STATES = ['waiting', 'running', 'succeeded', 'failed', 'cancelled', 'skipped', 'missed'] as const;
+export type RunState = (typeof RUN_STATES)[number];
+
+export const ATTEMPT_STATES = [
+  'sending',
+  'running',
+  'stopping',
+  'succeeded',
+  'failed',
+  'timed-out',
+  'cancelled',
+  'lost',
+] as const;
+/** `unsent` is an attempt that no executor has, which keeps its id for the next delivery. Users never see it. */
+export type AttemptState = (typeof ATTEMPT_STATES)[number] | 'unsent';
+
+/** `catch-up` is a scheduled instant that was past its grace and runs under the misfire rule. */
+export const RUN_CAUSES = ['schedule', 'catch-up', 'manual', 'parent', 'rerun'] as const;
+export type RunCause = (typeof RUN_CAUSES)[number];
+
+/** Why a run or an attempt is in its state, with the sentence that explains it. */
+export const REASONS = {
+  delayed: 'It is not due yet.',
+  queued: 'An earlier run of this job has not ended.',
+  'retry-delay': 'It is waiting to be retried.',
+  'no-executor': 'No reachable executor can run it.',
+  'executor-busy': 'Its executor is busy with this job or this handler.',
+  capacity: 'The executors, or the app, have as much work as they may take.',
+  'awaiting-result': 'The executor is idle and has not reported the result yet.',
+  'delivery-unconfirmed': 'The executor did not confirm the delivery, and is being asked whether it has the run.',
+  paused: 'The job or its app is paused.',
+  disabled: 'The job is disabled.',
+  deleted: 'The job was deleted.',
+  overlap: 'An earlier run of this job had not ended.',
+  'queue-full': 'Too many runs of this job were waiting.',
+  replaced: 'A newer run of this job replaced it.',
+  cycle: 'The job had already run in this chain of child jobs.',
+  misfire: 'It was found after its grace had passed.',
+  requested: 'A user cancelled it.',
+  handler: 'The handler failed.',
+  'no-handler': 'The executor has no such handler.',
+  'bad-token': "The executor refused the server's token.",
+  refused: 'The executor refused it.',
+  timeout: 'It ran past its time-out.',
+  lost: 'No result arrived, so its outcome is unknown.',
+} as const;
+export type Reason = keyof typeof REASONS;
+
+export interface RunRecord {
+  readonly id: number;
+  readonly jobId: number;
+  readonly version: number;
+  readonly cause: RunCause;
+  readonly plannedAt: number;
+  /** The planned instant of a scheduled run (the last, for a range), and when any other run was asked for. */
+  readonly listedAt: number;
+  state: RunState;
+  reason: Reason | null;
+  endedAt: number | null;
+  /** Null for most runs. */
+  detail: RunDetail | null;
+}
+
+export interface RunDetail {
+  /** Given for this run in place of the job's own. */
+  param?: string;
+  /** It may not start before this. */
+  notBefore?: number;
+  /** This one record stands for so many instants, from `plannedAt` through `listedAt`. */
+  count?: number;
+  /** How many shards it has, if more than one. */
+  shards?: number;
+  /** For a broadcast, the executor of each shard. */
+  targets?: string[];
+  /** Shards that need no attempt: they succeeded in the run that this one continues. */
+  inherited?: number[];
+  /** Shards that the overlap rule skipped. */
+  skippedShards?: number[];
+  /** Only these executors of the app may run it. */
+  addresses?: string[];
+  /** The run that this one reruns, or the missed or skipped record whose instant it makes up for. */
+  continues?: number;
+  /** The run whose success started this one, and the jobs that ran before it in the chain. */
+  parent?: { runId: number; chain: number[] };
+  /** Why it is being cancelled. */
+  cancel?: Reason;
+  /** Who asked for it. */
+  by?: string;
+}
+
+/** A run's first attempt has the run's own id. */
+export interface AttemptRecord {
+  readonly id: number;
+  readonly runId: number;
+  readonly shard: number;
+  /** Which try of its shard it is, from 1. */
+  readonly number: number;
+  state: AttemptState;
+  executor: string;
+  sentAt: number;
+  /** How many times it was marked as sending, so that news of an earlier delivery is told from news of the last. */
+  sends: number;
+  endedAt: number | null;
+  message: string | null;
+  reason: Reason | null;
+  /** The handler asked not to be retried. */
+  final: boolean;
+  /** A result that came after the attempt had ended without one. */
+  late: { outcome: Result['outcome']; message: string | null; at: number } | null;
+  /** Set while a late result is still welcome: the attempt ended and its executor never reported it. */
+  unreported: boolean;
+  /** A second result shows that a frozen node delivered it again. */
+  repeated: boolean;
+}
+
+export interface JobRecord {
+  readonly id: number;
+  readonly name: string;
+  version: number;
+  spec: JobSpec;
+  paused: boolean;
+  anchorAt: number;
+  readonly createdAt: number;
+  updatedAt: number;
+  archivedAt: number | null;
+  cursor: Cursor;
+}
+
+/** Where a job stands in its schedule. */
+export interface Cursor {
+  /** The first instant not yet recorded. Null when none is planned. */
+  nextAt: number | null;
+  wakeAt: number | null;
+  movedAt: number;
+  /** The first instant that a pause is holding back. */
+  pausedFrom: number | null;
+  /** Stretches ahead, ends included, that already ran while the clock was wrong. */
+  spent: [number, number][] | null;
+  /** Executors on which an attempt ended without a result of its own, and so may still be at work. */
+  lingering: string[] | null;
+}
+
+export type Health = 'unknown' | 'reachable' | 'unreachable';
+
+export interface ExecutorRecord {
+  readonly address: string;
+  /** Its place in the app's hand-made list. */
+  listed: number | null;
+  /** Its last heartbeat, or null if it is not registered. */
+  beatAt: number | null;
+  registration: Registration | null;
+  health: Health;
+  /** Why it is unreachable. */
+  trouble: string | null;
+  traits: Traits;
+  /** A recent attempt that it ran, whose log shows that it keeps logs. */
+  witness: AttemptRef | null;
+  /** An operator took it out of routing. */
+  drained: boolean;
+}
+
+export interface AppRecord {
+  readonly id: number;
+  readonly name: string;
+  title: string;
+  paused: boolean;
+  capacity: number | null;
+}

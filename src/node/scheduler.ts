@@ -1,0 +1,47 @@
+import type { Actor, Command, CommandName, Outcome } from '../engine/commands.ts';
+import type { LogPage, NoLog, Registration, Result } from '../links/link.ts';
+
+/**
+ * The running scheduler, as the API and the links see it. It works the same on whichever node owns the app.
+ * Refusals are `Problem`s. It checks no rights: callers do. Reading needs only the store.
+ */
+export interface Scheduler {
+  /** The zone of jobs that name none. */
+  readonly zone: string;
+  /** Whether this node could schedule now. */
+  isReady(): boolean;
+  /** The id of the app with this name, which is created if there is none. */
+  ensureApp(name: string, by: Actor): Promise<number>;
+  /** Refused while the app has jobs that are not deleted. Its deleted jobs and history go with it. */
+  deleteApp(appId: number, by: Actor): Promise<void>;
+  /** Resolves once the change and its audit entry are committed. */
+  command<Name extends CommandName>(appId: number, command: Command<Name>, by: Actor): Promise<Outcome<Name>>;
+  /**
+   * Resolves once the results are durable, however long the database is down. Unknown and repeated ids are ignored,
+   * and so are those of other apps if `onlyApp` is given. Rejects only when too many results are already held.
+   */
+  report(results: readonly Result[], onlyApp: number | null): Promise<void>;
+  /** A heartbeat, which creates the app if need be. Resolves within a second, stored or not, and never rejects. */
+  register(app: string, registration: Registration): Promise<void>;
+  deregister(app: string, address: string): Promise<void>;
+  /** From the stored copy if there is one, otherwise from the executor. */
+  readLog(attemptId: number, fromLine: number): Promise<LogPage | NoLog>;
+  /** Removes a job's ended runs from before an instant, in small batches, and says how many. */
+  purge(jobId: number, before: number, by: Actor): Promise<number>;
+}
+
+/** What the scheduler needs from access control. */
+export interface ExecutorTokens {
+  /** The secret for an executor: the one that it registered with, or, if `tokenId` is null, its app's. From memory. */
+  secretFor(appId: number, tokenId: number | null): string | null;
+}
+
+/** Who an executor's token says it is. `appId` is null for the token that all apps share. */
+export interface ExecutorIdentity {
+  readonly tokenId: number;
+  readonly appId: number | null;
+  readonly appName: string | null;
+}
+
+/** Answers from memory, so that executors are heard while the database is down. Null if the token is not valid. */
+export type IdentifyExecutor = (token: string) => ExecutorIdentity | null;

@@ -1,0 +1,85 @@
+/** Between the engine's runs and attempts and their rows. */
+import type { AttemptRecord, AttemptState, Reason, RunCause, RunRecord, RunState } from '../engine/records.ts';
+import type { Value } from './database.ts';
+import type { AttemptColumns, RunRow } from './tables.ts';
+
+/** A job's runs are indexed within buckets of consecutive ids, so that a commit touches few pages of the index. */
+export const BUCKET_SIZE = 32_768;
+
+export const ATTEMPT_COLUMNS = [
+  'attempt_state',
+  'executor',
+  'sent_at',
+  'attempt_ended_at',
+  'message',
+  'attempt_detail',
+] as const;
+export const RUN_PROGRESS_COLUMNS = ['id', 'state', 'reason', 'ended_at', 'detail', ...ATTEMPT_COLUMNS] as const;
+export const RUN_COLUMNS = [
+  ...RUN_PROGRESS_COLUMNS,
+  'app_id',
+  'job_id',
+  'bucket',
+  'listed_at',
+  'serial',
+  'version',
+  'cause',
+  'planned_at',
+] as const;
+
+const NO_ATTEMPT: Value[] = ATTEMPT_COLUMNS.map(() => null);
+const PLAIN_ATTEMPT = { shard: 0, number: 1, sends: 1, reason: null, final: false, late: null } as const;
+const PLAIN_FLAGS = { unreported: false, repeated: false } as const;
+
+function attemptDetail(attempt: AttemptRecord): string | null {
+  const { shard, number, sends, reason, final, late, unreported, repeated } = attempt;
+  const plain = shard === 0 && number === 1 && sends === 1 && !(reason || final || late || unreported || repeated);
+  return plain ? null : JSON.stringify({ shard, number, sends, reason, final, late, unreported, repeated });
+}
+
+export function attemptValues(attempt: AttemptRecord): Value[] {
+  return [attempt.state, attempt.executor, attempt.sentAt, attempt.endedAt, attempt.message, attemptDetail(attempt)];
+}
+
+export function runProgressValues(run: RunRecord, first: AttemptRecord | null): Value[] {
+  const detail = run.detail && JSON.stringify(run.detail);
+  return [run.id, run.state, run.reason, run.endedAt, detail, ...(first ? attemptValues(first) : NO_ATTEMPT)];
+}
+
+export function runValues(appId: number, run: RunRecord, first: AttemptRecord | null): Value[] {
+  const values = runProgressValues(run, first);
+  const serial = run.cause === 'schedule' || run.cause === 'catch-up' ? 0 : run.id;
+  const bucket = Math.floor(run.id / BUCKET_SIZE);
+  values.push(appId, run.jobId, bucket, run.listedAt, serial, run.version, run.cause, run.plannedAt);
+  return values;
+}
+
+export function runFromRow(row: RunRow): RunRecord {
+  return {
+    id: row.id,
+    jobId: row.job_id,
+    version: row.version,
+    cause: row.cause as RunCause,
+    plannedAt: row.planned_at,
+    listedAt: row.listed_at,
+    state: row.state as RunState,
+    reason: row.reason as Reason | null,
+    endedAt: row.ended_at,
+    detail: row.detail === null ? null : JSON.parse(row.detail),
+  };
+}
+
+/** The attempt in a row of the attempts table, or the first attempt in a run's row. Null if the run has had none. */
+export function attemptFromRow(row: AttemptColumns & { id: number; run_id?: number }): AttemptRecord | null {
+  if (row.attempt_state === null || row.executor === null || row.sent_at === null) return null;
+  return {
+    id: row.id,
+    runId: row.run_id ?? row.id,
+    state: row.attempt_state as AttemptState,
+    executor: row.executor,
+    sentAt: row.sent_at,
+    endedAt: row.attempt_ended_at,
+    message: row.message,
+    ...(row.attempt_detail === null ? { ...PLAIN_ATTEMPT, ...PLAIN_FLAGS } : JSON.parse(row.attempt_detail)),
+  };
+}
