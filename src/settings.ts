@@ -1,0 +1,211 @@
+/** The server's settings. Each is a flag, a `BELFRY_` variable and a key in a YAML file, which win in that order. */
+import { readFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import { parse as parseYaml } from 'yaml';
+import { z } from 'zod';
+import { groupRolesSpec } from './access/group-roles.ts';
+import { Problem } from './problem.ts';
+import { durationMs, durationSpec } from './schedule/duration.ts';
+
+const text = z.string('must be text; in a file, put it in quotes').min(1, 'must not be empty');
+const onOff = z.union([z.boolean(), z.stringbool()], 'must be true or false');
+const duration = durationSpec.transform(durationMs);
+const lifetime = duration.refine((ms) => ms >= 1000, 'must be at least 1s');
+const port = z.coerce
+  .string()
+  .refine((value) => /^\d{1,5}$/.test(value) && Number(value) <= 65_535, 'must be a number from 0 to 65535')
+  .transform(Number);
+const networks = z.preprocess(
+  (value) => (typeof value === 'string' ? value.split(',').map((item) => item.trim()) : value),
+  z.array(z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], 'must list addresses or networks such as 10.0.0.0/8')),
+);
+const publicUrl = urlOf(/^https?$/, 'http:// or https://')
+  .refine((value) => !/[?#@;]/.test(value), { error: 'must have only a host and a path', abort: true })
+  .transform((value) => new URL(value).href.replace(/\/+$/, ''));
+const groupRoles = z.preprocess((value, context) => {
+  try {
+    return typeof value === 'string' ? parseYaml(value) : value;
+  } catch {
+    context.addIssue('must be a YAML or JSON mapping such as {ops: [admin]}');
+    return z.NEVER;
+  }
+}, groupRolesSpec);
+
+function urlOf(protocol: RegExp, start: string): z.ZodURL {
+  return z.url({ protocol, error: `must be a URL that starts with ${start}`, abort: true });
+}
+
+function isZone(timeZone: string): boolean {
+  try {
+    return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
+  } catch {
+    return false;
+  }
+}
+
+interface Setting {
+  readonly spec: z.ZodType;
+  readonly help: string;
+  /** What the flag takes. A switch takes nothing. */
+  readonly takes?: string;
+  /** Has no flag, since any user of the machine can read a process's arguments. */
+  readonly secret?: true;
+}
+
+const SETTINGS = {
+  port: { spec: port.default(8080), takes: 'number', help: 'port to listen on, 0 for any (8080)' },
+  host: { spec: text.default('127.0.0.1'), takes: 'address', help: 'address to listen on (127.0.0.1)' },
+  data: { spec: text.default('./belfry-data'), takes: 'dir', help: 'data folder (./belfry-data)' },
+  database: {
+    spec: urlOf(/^(mysql|mariadb|postgres|postgresql)$/, 'mysql:// or postgres://').optional(),
+    takes: 'url',
+    help: 'mysql:// or postgres:// URL (SQLite in the data folder)',
+  },
+  zone: {
+    spec: text.refine(isZone, 'must be a time zone such as Asia/Shanghai').optional(),
+    takes: 'zone',
+    help: "time zone of jobs that name none (the host's at first start, then stored)",
+  },
+  demo: { spec: onOff.default(false), help: 'start example executors and jobs' },
+  retention: { spec: duration.prefault('30d'), takes: 'duration', help: 'how long runs are kept, 0 for ever (30d)' },
+  auditRetention: {
+    spec: duration.prefault('365d'),
+    takes: 'duration',
+    help: 'how long audit entries are kept, 0 for ever (365d)',
+  },
+  logLevel: {
+    spec: text
+      .toLowerCase()
+      .pipe(z.enum(['trace', 'debug', 'info', 'warn', 'error', 'silent']))
+      .default('info'),
+    takes: 'level',
+    help: 'trace, debug, info, warn, error or silent (info)',
+  },
+
+  adminPassword: { spec: text.optional(), secret: true, help: 'password of the user admin' },
+  adminToken: { spec: text.optional(), secret: true, help: 'an API token with every right' },
+  executorToken: { spec: text.optional(), secret: true, help: 'the executor token that all apps share' },
+  sessionLifetime: { spec: lifetime.prefault('12h'), takes: 'duration', help: 'how long a sign-in lasts (12h)' },
+
+  tlsCert: { spec: text.optional(), takes: 'file', help: 'PEM certificate chain, to serve HTTPS' },
+  tlsKey: { spec: text.optional(), takes: 'file', help: 'PEM private key, to serve HTTPS' },
+  trustedProxies: {
+    spec: networks.default([]),
+    takes: 'networks',
+    help: 'proxies whose X-Forwarded headers are believed, separated by commas (none)',
+  },
+  publicUrl: { spec: publicUrl.optional(), takes: 'url', help: 'where browsers reach Belfry, with any path prefix' },
+
+  groupRoles: {
+    spec: groupRoles.default({}),
+    takes: 'mapping',
+    help: 'roles of OIDC and LDAP groups, such as "{ops: [admin], pay: [payments/editor]}"',
+  },
+  oidcIssuer: {
+    spec: urlOf(/^https?$/, 'https://').optional(),
+    takes: 'url',
+    help: 'OpenID Connect provider to sign in with',
+  },
+  oidcClientId: { spec: text.optional(), takes: 'id', help: "Belfry's client id at the provider" },
+  oidcClientSecret: { spec: text.optional(), secret: true, help: "Belfry's client secret at the provider" },
+  oidcScopes: { spec: text.default('openid profile'), takes: 'scopes', help: 'scopes to ask for (openid profile)' },
+  oidcNameClaim: {
+    spec: text.default('preferred_username'),
+    takes: 'claim',
+    help: "claim that holds the user's name (preferred_username)",
+  },
+  oidcGroupsClaim: { spec: text.default('groups'), takes: 'claim', help: 'claim that lists groups (groups)' },
+  ldapUrl: { spec: urlOf(/^ldaps?$/, 'ldaps:// or ldap://').optional(), takes: 'url', help: 'directory to sign in at' },
+  ldapStartTls: { spec: onOff.default(false), help: 'upgrade an ldap:// connection to TLS' },
+  ldapBindDn: { spec: text.optional(), takes: 'dn', help: 'account that searches the directory (anonymous)' },
+  ldapBindPassword: { spec: text.optional(), secret: true, help: 'password of that account' },
+  ldapUserBase: { spec: text.optional(), takes: 'dn', help: 'where users are found' },
+  ldapNameAttribute: {
+    spec: text.default('uid'),
+    takes: 'name',
+    help: "attribute that holds the user's name (uid)",
+  },
+  ldapGroupBase: { spec: text.optional(), takes: 'dn', help: "where groups are found (the user's memberOf)" },
+} as const satisfies Record<string, Setting>;
+
+type Name = keyof typeof SETTINGS;
+
+/** Durations are in milliseconds. `publicUrl` has no final slash. */
+export type Settings = { readonly [N in Name]: z.output<(typeof SETTINGS)[N]['spec']> };
+
+const ENTRIES = Object.entries(SETTINGS) as [Name, Setting][];
+
+/** Settings that mean nothing without others. */
+const NEEDS: Partial<Record<Name, Name[]>> = {
+  tlsCert: ['tlsKey'],
+  tlsKey: ['tlsCert'],
+  oidcIssuer: ['oidcClientId', 'publicUrl'],
+  oidcClientId: ['oidcIssuer'],
+  ldapUrl: ['ldapUserBase'],
+  ldapUserBase: ['ldapUrl'],
+  ldapBindDn: ['ldapBindPassword'],
+  ldapBindPassword: ['ldapBindDn'],
+};
+
+const keyOf = (name: string): string => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+const variableOf = (name: string): string => `BELFRY_${keyOf(name).replaceAll('-', '_').toUpperCase()}`;
+const badSetting = (message: string): Problem => new Problem('invalid', 'invalid-setting', message);
+
+/** Adds `--config` and a flag for each setting that is no secret. Pass the parsed options to `readSettings`. */
+export function addSettingFlags(command: Command): Command {
+  command.option('--config <file>', 'YAML file whose keys are these flags');
+  for (const [name, { takes, help, secret }] of ENTRIES) {
+    if (!secret) command.option(`--${keyOf(name)}${takes ? ` <${takes}>` : ''}`, help);
+  }
+  const secrets = ENTRIES.filter(([, { secret }]) => secret).map(
+    ([name, { help }]) => `  ${variableOf(name).padEnd(28)}${help}`,
+  );
+  const variables = 'Each flag is also a variable, such as BELFRY_PORT. Secrets are variables or keys only:';
+  return command.addHelpText('after', `\n${variables}\n${secrets.join('\n')}`);
+}
+
+/** `flags` has camel-case keys, as Commander gives them. Throws a `Problem` that names the setting at fault. */
+export function readSettings(flags: Readonly<Record<string, unknown>>, env: NodeJS.ProcessEnv): Settings {
+  const path = (flags.config as string | undefined) ?? env.BELFRY_CONFIG;
+  const file = path ? readSettingsFile(path) : {};
+  const settings: Record<string, unknown> = {};
+  for (const [name, { spec }] of ENTRIES) {
+    const sources: [string, unknown][] = [
+      [`--${keyOf(name)}`, flags[name]],
+      // Compose files and unit files pass an empty value for a variable that is not set.
+      [variableOf(name), env[variableOf(name)] || undefined],
+      [`${keyOf(name)} in ${path}`, file[keyOf(name)] ?? undefined],
+    ];
+    const [source, value] = sources.find(([, given]) => given !== undefined) ?? [];
+    const parsed = spec.safeParse(value);
+    // The value is left out of the message, since it may hold a password.
+    if (!parsed.success) throw badSetting(`${source}: ${parsed.error.issues[0]?.message}`);
+    settings[name] = parsed.data;
+  }
+  for (const [name, needs] of Object.entries(NEEDS)) {
+    const missing = settings[name] !== undefined && needs.find((other) => settings[other] === undefined);
+    if (missing) throw badSetting(`${keyOf(name)} needs ${keyOf(missing)} (${variableOf(missing)}) as well`);
+  }
+  return settings as Settings;
+}
+
+function readSettingsFile(path: string): Record<string, unknown> {
+  let content: unknown;
+  try {
+    // The failsafe schema reads every value as text, so a token such as 007 stays as it was written.
+    content = parseYaml(readFileSync(path, 'utf8'), { schema: 'failsafe', customTags: ['null'] }) ?? {};
+  } catch (error) {
+    // Later lines of the message quote the file, which may hold secrets.
+    throw badSetting(`cannot read ${path}: ${(error as Error).message.split(/:?\n/)[0]}`);
+  }
+  if (typeof content !== 'object' || Array.isArray(content)) throw badSetting(`${path} must hold "key: value" lines`);
+  const keys = ENTRIES.map(([name]) => keyOf(name));
+  const unknown = Object.keys(content as object).find((key) => !keys.includes(key));
+  if (unknown === undefined) return content as Record<string, unknown>;
+  throw badSetting(`${path} has an unknown key "${unknown}". The keys are: ${keys.join(', ')}`);
+}
+
+/** The path under which a proxy serves Belfry, such as `/belfry`, or the empty string. */
+export function pathPrefix(settings: Pick<Settings, 'publicUrl'>): string {
+  return settings.publicUrl ? new URL(settings.publicUrl).pathname.replace(/\/$/, '') : '';
+}
