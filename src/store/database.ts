@@ -1,4 +1,4 @@
-import type { Kysely } from 'kysely';
+import type { Expression, Insertable, Kysely, RawBuilder, SqlBool } from 'kysely';
 import type { Tables } from './tables.ts';
 
 export type Value = string | number | null;
@@ -17,6 +17,8 @@ export type Write =
  * A connection to SQLite, MySQL or PostgreSQL on which all three behave alike: 64-bit integers, counts and sums
  * come back as numbers, any string (NUL and emoji included) comes back as it was stored, names compare by code
  * point, an update counts the rows that it matched, and every call has a deadline. Failures are `StoreError`s.
+ * A statement that fails inside a transaction fails the whole transaction, even if its error is caught.
+ * Numbers stored must be whole. A lone surrogate, which UTF-8 cannot hold, comes back as U+FFFD.
  */
 export interface Database {
   readonly kind: 'sqlite' | 'mysql' | 'postgres';
@@ -28,6 +30,16 @@ export interface Database {
   readonly write: Kysely<Tables>;
   /** For renewing leases: one connection that nothing else uses. */
   readonly lease: Kysely<Tables>;
+  /** SQL for the database's own time in epoch milliseconds, which moves on during a transaction. */
+  readonly clock: RawBuilder<number>;
+  /** SQL for whether a column contains the text, in any letter case. No character in it is a wildcard. */
+  containsText(column: string, text: string): Expression<SqlBool>;
+  /** Inserts a row whose `id` is generated. `db` is `write` or one of its transactions. */
+  insertReturningId<T extends keyof Tables>(
+    db: Kysely<Tables>,
+    table: T,
+    values: Insertable<Tables[T]>,
+  ): Promise<number>;
   /** Performs the writes in order, in one transaction that is on disk when this resolves. */
   commit(writes: readonly Write[]): Promise<void>;
   close(): Promise<void>;

@@ -1,0 +1,11 @@
+import { scheduling } from './001-scheduling.ts';
+import { access } from './002-access.ts';
+import type { Migration, Table } from './schema.ts';
+
+/** In order. A database's schema version is how many of these it has had. */
+export const MIGRATIONS: readonly Migration[] = [scheduling, access];
+
+/** Every table of the current schema, by name. */
+export const TABLES: ReadonlyMap<string, Table> = new Map(
+  MIGRATIONS.flatMap(({ tables }) => Object.entries<Table>(tables)),
+);
