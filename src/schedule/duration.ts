@@ -23,7 +23,7 @@ export type Duration = z.output<typeof durationSpec>;
 export function durationMs(value: Duration): number {
   const ms = measure(value);
   const fault = faultOf(ms);
-  if (fault) throw new Problem('invalid', 'invalid-duration', `the value ${fault}`);
+  if (fault) throw new Problem('invalid', 'invalid-duration', fault);
   return Math.round(ms);
 }
 
