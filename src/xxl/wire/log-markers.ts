@@ -45,7 +45,8 @@ function readJavaStory(log: string): LogStory {
     if (end !== undefined) return { started: true, ending: null };
     end = marker;
   }
-  if (end === undefined) return { started: true, ending: null };
+  const quotesAnotherRun = log.includes('xxl-job job execute start', log.indexOf('\n'));
+  if (end === undefined || quotesAnotherRun) return { started: true, ending: null };
   const entry = log.slice(end.index + end[0].length).split(NEXT_ENTRY, 1)[0] ?? '';
   return { started: true, ending: readEnding(end[2] ?? '', entry.trimEnd()) };
 }
