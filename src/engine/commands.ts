@@ -11,8 +11,14 @@ export interface Actor {
 export interface Commands {
   /** Creates the job, brings back a deleted one, or makes a new version. An unchanged spec changes nothing. */
   'save-job': {
-    /** With `expectVersion`, refuses unless that is the current version; 0 means that the job must not exist. */
-    ask: { name: string; spec: JobSpec; expectVersion?: number };
+    ask: {
+      name: string;
+      spec: JobSpec;
+      /** Refuses unless this is the current version. 0 means that the job must not exist. */
+      expectVersion?: number;
+      /** Always creates a job, adding its id to the name if the name is taken. */
+      renameOnClash?: boolean;
+    };
     outcome: { jobId: number; version: number; created: boolean };
   };
   /** Deletes a job, keeping its history and versions. Its unfinished runs are cancelled. */

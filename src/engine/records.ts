@@ -1,5 +1,6 @@
 /** What the engine decides, in the shape in which it is stored and shown. Times are epoch milliseconds. */
 import type { AttemptRef, Registration, Result, Traits } from '../links/link.ts';
+import type { Actor } from './commands.ts';
 import type { JobSpec } from './job-spec.ts';
 
 export const RUN_STATES = ['waiting', 'running', 'succeeded', 'failed', 'cancelled', 'skipped', 'missed'] as const;
@@ -40,6 +41,8 @@ export const REASONS = {
   replaced: 'A newer run of this job replaced it.',
   cycle: 'The job had already run in this chain of child jobs.',
   misfire: 'It was found after its grace had passed.',
+  held: 'It was due before the time from which the operator resumed a restored backup.',
+  'bad-definition': "The job's stored definition cannot be read. Save the job again.",
   requested: 'A user cancelled it.',
   handler: 'The handler failed.',
   'no-handler': 'The executor has no such handler.',
@@ -101,8 +104,9 @@ export interface AttemptRecord {
   readonly number: number;
   state: AttemptState;
   executor: string;
+  /** Grows with each delivery, so it also tells news of an earlier delivery from news of the last. */
   sentAt: number;
-  /** How many times it was marked as sending, so that news of an earlier delivery is told from news of the last. */
+  /** How many times it was marked as sending. */
   sends: number;
   endedAt: number | null;
   message: string | null;
@@ -113,7 +117,7 @@ export interface AttemptRecord {
   late: { outcome: Result['outcome']; message: string | null; at: number } | null;
   /** Set while a late result is still welcome: the attempt ended and its executor never reported it. */
   unreported: boolean;
-  /** A second result shows that a frozen node delivered it again. */
+  /** An executor accepted an earlier delivery of it as well, so its handler may have run twice. */
   repeated: boolean;
 }
 
@@ -169,4 +173,19 @@ export interface AppRecord {
   title: string;
   paused: boolean;
   capacity: number | null;
+}
+
+/** After a restore from backup, nothing fires or is delivered until the operator says from when to resume. */
+export interface Hold {
+  readonly backupAt: number;
+  readonly resumeFrom: number | null;
+}
+
+export interface AuditEntry {
+  readonly at: number;
+  readonly by: Actor;
+  readonly action: string;
+  readonly target: string;
+  readonly before: unknown;
+  readonly after: unknown;
 }

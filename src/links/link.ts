@@ -170,4 +170,6 @@ export interface Registration {
   readonly capacity?: number;
   /** It is finishing its work and takes no more. */
   readonly draining?: boolean;
+  /** How far its clock is ahead of the server's. */
+  readonly clockSkewMs?: number;
 }
