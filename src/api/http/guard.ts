@@ -56,6 +56,8 @@ declare module 'fastify' {
     principal: Principal;
     /** Set on routes that declare a right in an app. */
     appId: number;
+    /** Its refusal is already in the audit trail. */
+    refused: boolean;
   }
   interface FastifyInstance {
     readonly access: Access;
@@ -99,6 +101,12 @@ export function demand(request: FastifyRequest, right: Right, appId?: number, wh
 
 /** Adds a refusal to the audit trail, and throws it. */
 export function refuse(request: FastifyRequest, problem: Problem, appId?: number, code = problem.code): never {
+  audit(request, code, appId);
+  throw problem;
+}
+
+function audit(request: FastifyRequest, code: string, appId: number | undefined): void {
+  request.refused = true;
   request.server.access.recordRefusal({
     actor: request.principal?.name ?? 'anonymous',
     origin: request.ip,
@@ -106,7 +114,6 @@ export function refuse(request: FastifyRequest, problem: Problem, appId?: number
     code,
     appId,
   });
-  throw problem;
 }
 
 export function addGuard(server: FastifyInstance, database: Database): void {
@@ -114,6 +121,12 @@ export function addGuard(server: FastifyInstance, database: Database): void {
   server.decorate('declaredRoutes', routes);
   server.decorateRequest('principal');
   server.decorateRequest('appId');
+  server.decorateRequest('refused', false);
+  server.addHook('onError', (request, _reply, error, done) => {
+    const forbidden = error instanceof Problem && error.kind === 'forbidden';
+    if (forbidden && !request.refused) audit(request, error.code, request.appId || undefined);
+    done();
+  });
   server.addHook('onRoute', (route) => {
     routes.push(...declarationsOf(route));
   });

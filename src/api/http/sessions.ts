@@ -1,7 +1,7 @@
 /** Session cookies, and the check that keeps other sites from using them. */
 import { fastifyCookie } from '@fastify/cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { Session } from '../../access/access.ts';
+import type { Session } from '../../access/credentials.ts';
 import { pathPrefix } from '../../settings.ts';
 
 const SESSION_COOKIE = 'belfry_session';
