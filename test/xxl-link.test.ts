@@ -66,8 +66,7 @@ describe.each(DIALECTS)('an executor of dialect %s', (dialect) => {
   });
 
   test('is asked first whether it is idle', async () => {
-    const { executor, run, deliver, survey } = await setUp(dialect);
-    await survey();
+    const { executor, run, deliver } = await setUp(dialect);
     const busy = await run('wait');
     const done = await run('ok');
     expect(await deliver(attemptOf('wait', { jobId: busy.jobId, precheck: 'idle' }))).toMatchObject({ why: 'busy' });
@@ -83,14 +82,12 @@ describe.each(DIALECTS)('an executor of dialect %s', (dialect) => {
     expect(await survey(witness)).toEqual({ kind: 'reachable', traits: { exclusive, evidence } });
     expect(await survey(null)).toMatchObject({ traits: { exclusive, evidence: false } });
     expect(await survey(attemptOf('ok'))).toMatchObject({ traits: { exclusive, evidence: false } });
-    await run('ok');
     const timeouts = executor.deliveries.map(({ executorTimeout }) => executorTimeout);
-    expect(timeouts).toEqual([2_000_000, dialect === 'python' ? 2_000_000 : 0]);
+    expect(timeouts).toEqual([dialect === 'python' ? 2_000_000 : 0]);
   });
 
   test('stops a run, whose log is then not taken for a result', async () => {
-    const { executor, run, stop, inspect, survey } = await setUp(dialect);
-    await survey();
+    const { executor, run, stop, inspect } = await setUp(dialect);
     const attempt = await run('stubborn');
     expect(await inspect(attempt)).toEqual({ kind: 'running' });
     expect(await stop(attempt)).toBe('told');
@@ -100,8 +97,7 @@ describe.each(DIALECTS)('an executor of dialect %s', (dialect) => {
   });
 
   test('tells how a silent attempt ended, where its log says', async () => {
-    const { run, inspect, survey } = await setUp(dialect);
-    await survey();
+    const { run, inspect } = await setUp(dialect);
     const marksAll = java || dialect === 'dotnet';
     expect(await inspect(await run('ok'))).toEqual(
       marksAll || dialect === 'python'
@@ -176,7 +172,7 @@ describe('dialects', () => {
     const { executor, run, endpoints, survey } = await setUp('3.5');
     await run('ok');
     await run('ok');
-    expect(endpoints()).toEqual(['run', 'trigger', 'trigger']);
+    expect(endpoints()).toEqual(['beat', 'log', 'run', 'trigger', 'trigger']);
 
     await executor.stop();
     const older = await StandIn.start({ dialect: 'go', handlers, port: Number(new URL(executor.address).port) });
@@ -214,7 +210,7 @@ describe('dialects', () => {
     const { executor, endpoints } = await setUp();
     const { deliver } = linkTo(`${executor.address}nowhere//`);
     expect(await deliver(attemptOf('ok'))).toMatchObject({ kind: 'refused', why: 'refused' });
-    expect(endpoints()).toEqual(['nowhere/run', 'nowhere/trigger']);
+    expect(endpoints()).toEqual(['nowhere/beat', 'nowhere/run', 'nowhere/trigger']);
   });
 
   test('an HTTP job is refused unsent', async () => {
@@ -229,7 +225,7 @@ describe('inspecting', () => {
   test('a busy job that was not in doubt costs one call', async () => {
     const { run, inspect, endpoints } = await setUp();
     await inspect(await run('wait'));
-    expect(endpoints()).toEqual(['run', 'idleBeat']);
+    expect(endpoints()).toEqual(['beat', 'log', 'run', 'idleBeat']);
   });
 
   test('a run that appears between the two looks is not absent', async () => {

@@ -5,7 +5,8 @@ import { MAX_REPLY_BYTES, type RemoteExecutor } from './remote-executor.ts';
 import { type RunnableAction, runBody, withBody } from './requests.ts';
 
 /**
- * The server enforces time-outs itself, so executors are sent 0, for none. Older Python ones read 0 as ten minutes,
+ * The server enforces time-outs itself, so executors are sent 0, for none: with any other value, Java runs the handler
+ * on an extra thread and reports a kill before the handler has stopped. Older Python executors read 0 as ten minutes,
  * so whatever may be Python is sent this instead: 23 days, near the most that a timer holds if it turns out to be Node.
  */
 const DISTANT_TIMEOUT_SECONDS = 2_000_000;
@@ -42,7 +43,7 @@ export class DeliveryCall implements Call {
   }
 
   start(): void {
-    if (this.#delivery.precheck === null) this.#submit();
+    if (this.#executor.greeted && this.#delivery.precheck === null) this.#submit();
     else void this.#precheck().then((receipt) => (receipt === null ? this.#submit() : this.#done(receipt)));
   }
 
@@ -91,6 +92,10 @@ export class DeliveryCall implements Call {
   async #precheck(): Promise<Receipt | null> {
     const executor = this.#executor;
     const { precheck, jobId } = this.#delivery;
+    // The wording of a run request depends on what the executor is, so even the first one waits to find out.
+    const silence = executor.greeted ? null : await executor.greet(this.#peer);
+    if (silence !== null) return { kind: 'unsent', why: 'unreachable', message: silence };
+    if (precheck === null) return null;
     // .NET says busy for ever once a job has run, but it does refuse a guarded run only while it is truly busy.
     if (precheck === 'idle' && executor.family === 'dotnet') this.#guarded = true;
     const endpoint = precheck === 'idle' && executor.family !== 'dotnet' ? 'idleBeat' : 'beat';

@@ -20,9 +20,8 @@ export async function inspect(
 }
 
 export async function survey(executor: RemoteExecutor, peer: Peer, witness: AttemptRef | null): Promise<Survey> {
-  const beat = await executor.ask(peer, 'beat', {});
-  if (beat.kind !== 'answer') return { kind: 'unreachable', message: beat.message };
-  await executor.identify(peer);
+  const silence = await executor.greet(peer);
+  if (silence !== null) return { kind: 'unreachable', message: silence };
   if (!logsEveryRun(executor)) return { kind: 'reachable', traits: LEAST_TRAITS };
   // Evidence needs a true "idle", which .NET gives only for a job that it has never run.
   const evidence = executor.family !== 'dotnet' && (await stillHasLog(executor, peer, witness));
@@ -38,7 +37,7 @@ async function look(executor: RemoteExecutor, peer: Peer, attempt: AttemptRef, i
   const mayBeOver = activity === 'idle' || executor.family === 'dotnet';
   if (!mayBeOver && !inquiry.doubtful) return { kind: 'running' };
 
-  await executor.identify(peer);
+  if (executor.family === null) await executor.greet(peer);
   const story = await fetchStory(executor, peer, attempt);
   const told = typeof story === 'object' ? story : null;
   if (mayBeOver && told?.ending && executor.noteOn(attempt.id) !== 'killed')
@@ -48,7 +47,6 @@ async function look(executor: RemoteExecutor, peer: Peer, attempt: AttemptRef, i
     return { kind: told?.started || !inquiry.doubtful ? 'running' : 'undecided' };
   }
   if (!inquiry.doubtful || !logsEveryRun(executor)) return { kind: 'idle' };
-  if (story === 'unread') return { kind: 'undecided' };
   // An unwritable log folder and a fresh container also have no log, but then they have none of the witness either.
   const absent = story === 'missing' && (await stillHasLog(executor, peer, inquiry.witness));
   return { kind: absent ? 'absent' : 'idle' };

@@ -1,5 +1,5 @@
 import type { AttemptRef, Peer, Permit } from '../../links/link.ts';
-import { type Outcome, SUCCESS } from './answers.ts';
+import { type Answer, type Outcome, SUCCESS } from './answers.ts';
 import type { ConnectionSettings } from './connection.ts';
 import { ConnectionPool } from './connection-pool.ts';
 import { type LogAnswer, logAnswerOf, PAST_THE_END } from './log-answers.ts';
@@ -31,9 +31,11 @@ export class RemoteExecutor {
   runEndpoint: 'run' | 'trigger' = 'run';
   /** Null until it has been identified. */
   family: Family | null = null;
+  /** It has answered at least once. */
+  greeted = false;
   unusedMs = 0;
   #familyAgeMs = Number.POSITIVE_INFINITY;
-  #identifying: Promise<void> | null = null;
+  #greeting: Promise<string | null> | null = null;
   #runHead = { endpoint: '', app: '', token: null as string | null, text: '' };
   #closed: string | null = null;
 
@@ -81,16 +83,12 @@ export class RemoteExecutor {
     return logAnswerOf(await this.ask(peer, 'log', logBody(attempt, from), always, this.#logs));
   }
 
-  /** Brings `family` up to date, if the executor will say enough. */
-  async identify(peer: Peer): Promise<void> {
-    if (this.#familyAgeMs < FAMILY_TRUSTED_MS) return;
-    this.#identifying ??= this.#findFamily(peer).then((family) => {
-      this.#identifying = null;
-      if (family === null) return;
-      this.family = family;
-      this.#familyAgeMs = 0;
+  /** Checks that it answers, and brings `family` up to date if it will say enough. Resolves to why it is silent. */
+  greet(peer: Peer): Promise<string | null> {
+    this.#greeting ??= this.#greet(peer).finally(() => {
+      this.#greeting = null;
     });
-    await this.#identifying;
+    return this.#greeting;
   }
 
   /** Remembers, for the latest few attempts, why their logs are not to be believed or fetched again. */
@@ -118,10 +116,21 @@ export class RemoteExecutor {
     for (const pool of this.#pools) pool.close(message);
   }
 
-  /** No executor states what it is, but each has its own words for a log that cannot exist. */
-  async #findFamily(peer: Peer): Promise<Family | null> {
+  async #greet(peer: Peer): Promise<string | null> {
     const beat = await this.ask(peer, 'beat', {});
-    if (beat.kind !== 'answer' || beat.code !== SUCCESS) return null;
+    if (beat.kind !== 'answer') return beat.message;
+    const family = this.#familyAgeMs < FAMILY_TRUSTED_MS ? null : await this.#findFamily(peer, beat);
+    if (family !== null) {
+      this.family = family;
+      this.#familyAgeMs = 0;
+    }
+    this.greeted = true;
+    return null;
+  }
+
+  /** No executor states what it is, but each has its own words for a log that cannot exist. */
+  async #findFamily(peer: Peer, beat: Answer): Promise<Family | null> {
+    if (beat.code !== SUCCESS) return null;
     // Go's log replies are written by its user, who may copy Java's words. Its empty message is its own.
     if (beat.message === '') return 'other';
     const sentAt = Date.now();

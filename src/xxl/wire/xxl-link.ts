@@ -93,7 +93,8 @@ export class XxlLink implements Link {
   async readLog(peer: Peer, attempt: AttemptRef, fromLine: number): Promise<LogPage | NoLog> {
     const executor = this.#executorAt(peer.address);
     if (typeof executor === 'string') return { kind: 'unreachable', message: executor };
-    await executor.identify(peer);
+    const silence = executor.family === null ? await executor.greet(peer) : null;
+    if (silence !== null) return { kind: 'unreachable', message: silence };
     // Java answers every call on one thread, so a long log would hold up the runs that are waiting.
     const latest = performance.now() + LOG_YIELD_MS;
     while (executor.deliveries.waiting > 0 && performance.now() < latest) await sleep(LOG_YIELD_STEP_MS);
