@@ -1,0 +1,123 @@
+/** Rebuilding an app's active state from what is stored. */
+import { delay } from './admission.ts';
+import { setHold } from './app-commands.ts';
+import { define } from './definition.ts';
+import type { StoredRun } from './events.ts';
+import { executorAt, refreshRoster } from './executors.ts';
+import type { JobSpec } from './job-spec.ts';
+import type { AppRecord, AttemptRecord, ExecutorRecord, Hold, JobRecord } from './records.ts';
+import { divide, endShards, followAttempt } from './runs.ts';
+import { freeSlot, occupy } from './slots.ts';
+import type { App } from './state/app.ts';
+import { Job } from './state/job.ts';
+import { Attempt, Run, type Shard } from './state/run.ts';
+
+export interface Snapshot {
+  readonly app: AppRecord;
+  readonly hold: Hold | null;
+  readonly executors: readonly ExecutorRecord[];
+  /** The runs that have not ended, their jobs, and those of their versions that are no longer current. */
+  readonly runs: readonly StoredRun[];
+  readonly jobs: readonly JobRecord[];
+  readonly versions: readonly { jobId: number; version: number; spec: JobSpec; at: number }[];
+}
+
+/** Takes jobs into memory. One that is there already is newer than its stored copy. */
+export function adoptJobs(app: App, records: readonly JobRecord[]): void {
+  for (const record of records) {
+    if (app.jobs.has(record.id)) continue;
+    const job = new Job(record, app.env.zone);
+    app.jobs.set(job.id, job);
+    if (job.cursor.nextAt !== null) app.firings.add(job.cursor.nextAt, job);
+  }
+}
+
+/** Lets go of the jobs that have nothing to do until after the given time. Their changes must be stored. */
+export function releaseJobs(app: App, loadedThrough: number): void {
+  const unstored = new Set<number>([...app.output.cursors, ...app.output.steps].map(({ id }) => id));
+  for (const attempt of app.killsInFlight.values()) unstored.add(attempt.of.run.jobId);
+  for (const job of app.jobs.values()) {
+    const busy = job.started.length > 0 || job.queue.length > 0 || (job.delayed?.size ?? 0) > 0;
+    if (!busy && (job.cursor.wakeAt ?? Infinity) > loadedThrough && !unstored.has(job.id)) app.jobs.delete(job.id);
+  }
+  app.firings.dropAfter(loadedThrough, (job) => app.jobs.get(job.id) !== job);
+}
+
+export function load(app: App, snapshot: Snapshot): void {
+  for (const record of snapshot.executors) {
+    const executor = Object.assign(executorAt(app, record.address), record);
+    if (record.registration) executor.describe(record.registration);
+    // Time in which nobody owned the app does not count against a heartbeat.
+    if (record.beatAt !== null) executor.expiresAt = app.now + app.env.limits.heartbeat;
+  }
+  refreshRoster(app);
+  adoptJobs(app, snapshot.jobs);
+
+  const older = new Map(snapshot.versions.map((v) => [`${v.jobId}:${v.version}`, define(v.version, v.spec, v.at)]));
+  const dueAt = ({ run }: StoredRun): number => run.detail?.notBefore ?? run.listedAt;
+  const inTurn = snapshot.runs.toSorted((a, b) => dueAt(a) - dueAt(b) || a.run.id - b.run.id);
+  for (const { run: record, attempts } of inTurn) {
+    const job = app.jobs.get(record.jobId);
+    if (!job) continue;
+    const run = new Run(job, older.get(`${job.id}:${record.version}`) ?? job.definition, record);
+    run.state = record.state;
+    run.reason = record.reason;
+    run.stored = true;
+    // The overlap rule has had its say, unless the run was not due yet.
+    run.patient = record.reason !== 'delayed';
+    if (attempts.length > 0) resumeRun(app, run, attempts);
+    else if (run.patient) job.queue.push(run);
+    else delay(app, run);
+    app.stir(job);
+  }
+  setHold(app, snapshot.hold);
+  if (app.attempts.size > 0) app.watchAt = app.now;
+}
+
+function resumeRun(app: App, run: Run, records: readonly AttemptRecord[]): void {
+  const latest = new Map(records.toSorted((a, b) => a.number - b.number).map((record) => [record.shard, record]));
+  run.job.started.push(run);
+  run.first = records.find(({ id }) => id === run.id) ?? null;
+  let ended = 0;
+  for (const shard of divide(run)) {
+    const record = latest.get(shard.index);
+    const attempt = record && resumeAttempt(app, shard, record);
+    if (attempt?.endedAt != null) ended += Number(followAttempt(attempt));
+    else if (attempt && attempt.state !== 'unsent') continue;
+    else if (run.detail?.cancel) {
+      run.cutShort = true;
+      ended++;
+    } else {
+      run.pending.push(shard);
+      if (attempt) app.attempts.set(attempt.id, attempt);
+    }
+  }
+  endShards(app, run, ended);
+}
+
+function resumeAttempt(app: App, shard: Shard, record: AttemptRecord): Attempt {
+  const { run } = shard;
+  const executor = executorAt(app, record.executor);
+  const attempt = Object.assign(new Attempt(record.id, shard, record.number, executor), record);
+  shard.attempt = attempt;
+  if (attempt.id === run.id) run.first = attempt;
+  if (attempt.endedAt !== null || attempt.state === 'unsent') return attempt;
+
+  // Of two attempts of one job on one executor, the earlier had been seen idle and only awaits its result.
+  const earlier = executor.slots.get(run.jobId);
+  const superseded = earlier && earlier.sentAt > attempt.sentAt ? attempt : earlier;
+  occupy(app, attempt, attempt.state === 'sending' && superseded !== attempt);
+  if (earlier && superseded) {
+    superseded.awaited = true;
+    superseded.of.run.awaited++;
+    freeSlot(app, superseded);
+    executor.slots.set(run.jobId, superseded === attempt ? earlier : attempt);
+  }
+  attempt.timeoutAt = Math.min(attempt.sentAt, app.now) + run.definition.timeoutMs;
+  attempt.witness = executor.witness && executor.witness.sentAt <= attempt.sentAt ? executor.witness : null;
+  if (attempt.state === 'stopping') {
+    attempt.kills = 1;
+    attempt.giveUpAt = app.now + app.env.limits.stopWait;
+  }
+  return attempt;
+}
