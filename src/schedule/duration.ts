@@ -1,9 +1,7 @@
 import { z } from 'zod';
 import { Problem } from '../problem.ts';
 
-/** The units of a duration, largest first. */
 export const UNIT_MS = { w: 604_800_000, d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as const;
-export type DurationUnit = keyof typeof UNIT_MS;
 
 const MAX_DAYS = 3650;
 const MAX_LENGTH = 64;
@@ -36,7 +34,7 @@ function measure(value: Duration): number {
   let ms = 0;
   let read = 0;
   for (const [term, amount, unit] of text.matchAll(TERM)) {
-    ms += Number(amount) * UNIT_MS[unit as DurationUnit];
+    ms += Number(amount) * UNIT_MS[unit as keyof typeof UNIT_MS];
     read += term.length;
   }
   return read > 0 && read === text.length ? ms : Number.NaN;

@@ -79,7 +79,11 @@ export function parseValue(text: string, item: string, rules: FieldRules): numbe
 }
 
 function namedValue(text: string, { names = [], min }: FieldRules): number {
-  return min + names.findIndex((name) => [name.slice(0, 3), name].some((form) => form.toUpperCase() === text));
+  return min + names.findIndex((name) => text === abbreviation(name) || text === name.toUpperCase());
+}
+
+export function abbreviation(name = ''): string {
+  return name.slice(0, 3).toUpperCase();
 }
 
 /** Parses `*`, `5` or `5-10`, each with an optional step. */

@@ -1,5 +1,6 @@
 import { type DayField, type Days, parseDaysOfMonth, parseWeekdays } from './days.ts';
 import {
+  abbreviation,
   CRONTAB_WEEKDAY,
   cronProblem,
   DAY,
@@ -153,7 +154,8 @@ function refuseUnclearWeekdayNumbers(fields: Fields): void {
   // A field that is wrong in both readings gets its own error.
   parseWeekdays(weekday, CRONTAB_WEEKDAY);
   const readings = [QUARTZ_WEEKDAY, CRONTAB_WEEKDAY].flatMap((rules) => {
-    if (rules.min === 1 && /(?<![/\d])0+(?!\d)/.test(weekday)) return [];
+    // Quartz has no weekday 0.
+    if (rules === QUARTZ_WEEKDAY && /(?<![/\d])0+(?!\d)/.test(weekday)) return [];
     const expression = [...fields.slice(0, 3), '?', fields[4], weekdaysByName(weekday, rules), ...fields.slice(6)];
     return `if 1 is ${WEEKDAY_NAMES[1 - rules.min]}, write "${expression.join(' ')}"`;
   });
@@ -163,7 +165,7 @@ function refuseUnclearWeekdayNumbers(fields: Fields): void {
 
 function weekdaysByName(text: string, rules: FieldRules): string {
   const { weekdays, moving } = parseWeekdays(text, rules).days;
-  const name = (weekday: number): string => (WEEKDAY_NAMES[weekday] as string).slice(0, 3).toUpperCase();
+  const name = (weekday: number): string => abbreviation(WEEKDAY_NAMES[weekday]);
   const others = moving.map((day) => {
     return 'weekday' in day ? name(day.weekday) + ('nth' in day ? `#${day.nth}` : 'L') : '';
   });
@@ -173,14 +175,11 @@ function weekdaysByName(text: string, rules: FieldRules): string {
 /** Quartz takes `JAN/3` and `MONDAY-FRIDAY`, but drops all that follows the three-letter names. */
 function refuseWhatQuartzMisreads({ rules, terms }: WrittenField): void {
   for (const term of terms) {
-    if (!/^[A-Z]{4,}-/.test(term.text) && !hasLostStep(term)) continue;
-    const quartzReading = /^[A-Z]{3}(?:-[A-Z]{3})?/.exec(term.text)?.[0];
-    const asWritten = valuesOf([term], rules).map((value) => rules.names?.[value - rules.min]?.slice(0, 3));
-    const fault = `Quartz reads it as ${quartzReading}. Write that, or ${asWritten.join(',').toUpperCase()}`;
-    throw fieldProblem(rules, term.text, fault);
+    const [, quartzReading] = /^([A-Z]{3}(?:-[A-Z]{3})?)[A-Z/]/.exec(term.text) ?? [];
+    if (quartzReading === undefined) continue;
+    const asWritten = valuesOf([term], rules);
+    if (asWritten.join() === valuesOf([parseTerm(quartzReading, rules)], rules).join()) continue;
+    const names = asWritten.map((value) => abbreviation(rules.names?.[value - rules.min]));
+    throw fieldProblem(rules, term.text, `Quartz reads it as ${quartzReading}. Write that, or ${names.join(',')}`);
   }
-}
-
-function hasLostStep({ text, step, open }: Term): boolean {
-  return /^[A-Z]/.test(text) && step !== null && (open || step !== 1);
 }
