@@ -4,7 +4,9 @@ import { instant, listQuery } from './common.ts';
 
 export const appParams = z.object({ app: nameSpec });
 
-const executorAddress = z.string().trim().min(1).max(255);
+export const listedAddresses = z
+  .array(z.url({ protocol: /^https?$/, error: 'must be a URL such as http://10.0.0.5:9999/' }).max(255))
+  .max(1000);
 
 export const appAnswer = z
   .object({
@@ -25,7 +27,7 @@ export type App = z.output<typeof appAnswer>;
 export const appBody = z.strictObject({
   ...appAnswer.partial().shape,
   title: z.string().max(255).optional(),
-  addresses: z.array(executorAddress).max(1000).optional().describe('Executors listed by hand, as http(s) URLs.'),
+  addresses: listedAddresses.optional().describe('Executors listed by hand, as http(s) URLs.'),
   capacity: z.int().min(1).max(1_000_000).nullable().optional().describe('The most attempts under way at once.'),
 });
 export type AppBody = z.input<typeof appBody>;
@@ -61,7 +63,7 @@ export type Executor = z.output<typeof executorAnswer>;
 export const executorsQuery = listQuery.extend({ health: health.optional() });
 
 export const drainBody = z.strictObject({
-  address: executorAddress,
+  address: z.string().min(1).max(255),
   drained: z.boolean().default(true).describe('False puts it back into routing.'),
 });
 export type DrainBody = z.input<typeof drainBody>;

@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import { pageQuery } from '../../http/paging.ts';
+
+export type { Page as List } from '../../http/paging.ts';
 
 export const instant = z.iso.datetime({
   offset: true,
@@ -10,21 +13,10 @@ export const wholeNumber = z.coerce.number().int().min(1);
 
 export const flag = z.stringbool();
 
-export const listQuery = z.strictObject({
-  limit: wholeNumber.max(1000).default(50),
-  cursor: z.string().max(2048).optional().describe('The `next` of the page before.'),
-});
-
-export interface List<Item> {
-  items: Item[];
-  next: string | null;
-}
-
-export function listOf<Item extends z.ZodType>(item: Item): z.ZodType<List<z.output<Item>>> {
-  return z.object({
-    items: z.array(item),
-    next: z.string().nullable().describe('The cursor of the next page. Only null, not a short page, ends the list.'),
-  });
-}
+/** Strict, since a misspelt filter would otherwise quietly match everything. */
+export const listQuery = z.strictObject(pageQuery.shape);
 
 export const noContent = z.null().describe('Done.');
+
+/** The key in the cursor of a list that is ordered by app. */
+export const appAndName = z.tuple([z.int32(), z.string()]);

@@ -5,7 +5,7 @@ import { appParams } from './apps.ts';
 import { flag, instant, listQuery, wholeNumber } from './common.ts';
 
 export const jobParams = appParams.extend({ job: nameSpec });
-export const versionParams = jobParams.extend({ version: wholeNumber });
+export const versionParams = jobParams.extend({ version: wholeNumber.max(2 ** 31 - 1) });
 
 /** What the server knows of a job, beside its definition. */
 export const jobFacts = z.object({

@@ -21,7 +21,7 @@ export const nodeAnswer = z
 export type Node = z.output<typeof nodeAnswer>;
 
 export const serverAnswer = z.object({
-  version: z.string(),
+  version: z.string().nullable().describe('That of the node that started last. Null while none is alive.'),
   zone: z.string().describe('The zone of jobs that name none.'),
   database: z.enum(['sqlite', 'mysql', 'postgres']),
   now: instant,
@@ -29,8 +29,6 @@ export const serverAnswer = z.object({
   warnings: z.array(warning).describe('What an operator should put right.'),
 });
 export type ServerInfo = z.output<typeof serverAnswer>;
-
-export const probeAnswer = z.object({ status: z.literal('ok') });
 
 export const previewBody = z.strictObject({
   schedule: scheduleSpec,

@@ -1,0 +1,86 @@
+import { type AttemptRecord, REASONS, type Reason } from '../../engine/records.ts';
+import { findVersion } from '../../store/queries/job-versions.ts';
+import type { Reader } from '../../store/queries/reader.ts';
+import { type DescribedRun, describeRuns, readAttempts } from '../../store/queries/runs.ts';
+import { notFound } from '../http/guard.ts';
+import { cursorOf, iso } from './convert.ts';
+import { requireRun } from './lookups.ts';
+import type { Attempt, Failure, Run, RunSummary } from './schemas/runs.ts';
+
+const ATTEMPTS_WITH_RUN = 1000;
+const MESSAGE_IN_SUMMARY = 500;
+
+/** A run that failed for any other reason never reached a handler. */
+const FAILURE_OF: Partial<Record<Reason, Failure>> = { handler: 'handler', timeout: 'handler', lost: 'lost' };
+
+export function failureOf(reason: Reason): Failure {
+  return FAILURE_OF[reason] ?? 'delivery';
+}
+
+function why(reason: Reason | null): Pick<Attempt, 'reason' | 'explanation'> {
+  return { reason, explanation: reason && REASONS[reason] };
+}
+
+export function showAttempt(attempt: AttemptRecord): Attempt {
+  return {
+    id: attempt.id,
+    shard: attempt.shard,
+    number: attempt.number,
+    executor: attempt.executor,
+    state: attempt.state as Attempt['state'],
+    ...why(attempt.reason),
+    message: attempt.message,
+    sentAt: iso(attempt.sentAt),
+    endedAt: iso(attempt.endedAt),
+    late: attempt.late && { ...attempt.late, at: iso(attempt.late.at) },
+    repeated: attempt.repeated,
+  };
+}
+
+export function summariseRun(run: DescribedRun): RunSummary {
+  const { count = 1, shards = 1, notBefore, by, continues, parent } = run.detail ?? {};
+  const last = shards === 1 ? run.lastAttempt : null;
+  return {
+    id: run.id,
+    app: run.app,
+    job: run.job,
+    jobId: run.jobId,
+    version: run.version,
+    cause: run.cause,
+    state: run.state,
+    ...why(run.reason),
+    failure: run.state === 'failed' && run.reason ? failureOf(run.reason) : null,
+    plannedAt: iso(run.plannedAt),
+    notBefore: iso(notBefore),
+    startedAt: iso(run.startedAt),
+    endedAt: iso(run.endedAt),
+    count,
+    through: count > 1 ? iso(run.listedAt) : null,
+    shards,
+    attemptCount: run.attemptCount,
+    executor: last?.executor ?? null,
+    message: last?.message?.slice(0, MESSAGE_IN_SUMMARY).replace(/\p{Surrogate}$/u, '') ?? null,
+    by: by ?? null,
+    continues: continues ?? null,
+    parent: parent?.runId ?? null,
+  };
+}
+
+export async function showRun(db: Reader, id: number): Promise<Run> {
+  const row = await requireRun(db, id);
+  const [[run], attempts, version] = await Promise.all([
+    describeRuns(db, [row]),
+    readAttempts(db, row, { limit: ATTEMPTS_WITH_RUN }),
+    findVersion(db, row.job_id, row.version),
+  ]);
+  if (!run) throw notFound('run');
+  return {
+    ...summariseRun(run),
+    param: run.detail?.param ?? version?.spec.param ?? '',
+    addresses: run.detail?.addresses ?? null,
+    inheritedShards: run.detail?.inherited ?? [],
+    skippedShards: run.detail?.skippedShards ?? [],
+    attempts: attempts.rows.map(showAttempt),
+    attemptsNext: cursorOf(attempts.next),
+  };
+}

@@ -1,0 +1,47 @@
+/** A job's runs are indexed by (bucket, job_id, id), so finding them means naming the buckets to look in. */
+import { type Expression, type SqlBool, sql } from 'kysely';
+import { BUCKET_SIZE } from '../run-rows.ts';
+import { among, type Reader } from './reader.ts';
+
+/** Ends included. */
+export interface Buckets {
+  newest: number;
+  oldest: number;
+}
+
+/** Each bucket costs one probe of the index. This many hold over 30 million runs. */
+export const MAX_BUCKETS_AT_ONCE = 1024;
+
+export function bucketOf(runId: number): number {
+  return Math.floor(runId / BUCKET_SIZE);
+}
+
+/** The buckets in which an app has runs, or null if it has none. */
+export async function bucketsOfApp(db: Reader, appId: number): Promise<Buckets | null> {
+  // Ordering by both columns keeps PostgreSQL off the primary key, on which an idle app's runs are far to seek.
+  const end = (direction: 'asc' | 'desc'): Promise<{ id: number } | undefined> =>
+    db
+      .selectFrom('belfry_runs')
+      .select('id')
+      .where(ofApp(appId))
+      .orderBy('app_id', direction)
+      .orderBy('id', direction)
+      .limit(1)
+      .executeTakeFirst();
+  const [newest, oldest] = await Promise.all([end('desc'), end('asc')]);
+  return newest && oldest ? { newest: bucketOf(newest.id), oldest: bucketOf(oldest.id) } : null;
+}
+
+export function ofApp(appId: number): Expression<SqlBool> {
+  return sql`app_id = ${sql.lit(appId)}`;
+}
+
+export function ofJob(jobId: number, { newest, oldest }: Buckets): Expression<SqlBool> {
+  const buckets = Array.from({ length: Math.max(0, newest - oldest + 1) }, (_, step) => oldest + step);
+  return sql`${among(sql.ref('bucket'), buckets)} and job_id = ${sql.lit(jobId)}`;
+}
+
+/** The newest `size` of the buckets. */
+export function newestOf({ newest, oldest }: Buckets, size: number): Buckets {
+  return { newest, oldest: Math.max(oldest, newest - size + 1) };
+}

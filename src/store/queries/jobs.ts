@@ -1,0 +1,147 @@
+import { type Expression, type SelectQueryBuilder, type SqlBool, sql } from 'kysely';
+import type { Tables } from '../tables.ts';
+import { type AppScope, among, holds, inScope, type Reader, type Slice, sliceOf } from './reader.ts';
+import { readSpec, type StoredSpec } from './stored-spec.ts';
+
+export interface StoredJob extends StoredSpec {
+  id: number;
+  appId: number;
+  app: string;
+  appPaused: boolean;
+  name: string;
+  version: number;
+  paused: boolean;
+  nextAt: number | null;
+  pausedFrom: number | null;
+  createdAt: number;
+  updatedAt: number;
+  archivedAt: number | null;
+}
+
+type JobsQuery = SelectQueryBuilder<Tables, 'belfry_jobs', object>;
+
+async function readJobsWhere(db: Reader, condition: Expression<SqlBool>): Promise<StoredJob[]> {
+  const rows = await db
+    .selectFrom('belfry_jobs as job')
+    .innerJoin('belfry_apps as app', 'app.id', 'job.app_id')
+    .leftJoin('belfry_cursors as place', 'place.job_id', 'job.id')
+    .selectAll('job')
+    .select(['app.name as app', 'app.paused as app_paused', 'place.next_at', 'place.detail'])
+    .where(condition)
+    .execute();
+  return rows.map((row) => ({
+    ...readSpec(row.spec),
+    id: row.id,
+    appId: row.app_id,
+    app: row.app,
+    appPaused: row.app_paused === 1,
+    name: row.name,
+    version: row.version,
+    paused: row.paused === 1,
+    nextAt: row.next_at,
+    pausedFrom: (row.detail && JSON.parse(row.detail).pausedFrom) ?? null,
+    createdAt: row.created_at,
+    updatedAt: row.updated_at,
+    archivedAt: row.archived_at,
+  }));
+}
+
+/** In the order of the ids, deleted or not. */
+export async function readJobs(db: Reader, ids: readonly number[]): Promise<StoredJob[]> {
+  const jobs = new Map((await readJobsWhere(db, among(sql.ref('job.id'), ids))).map((job) => [job.id, job]));
+  return ids.flatMap((id) => jobs.get(id) ?? []);
+}
+
+/** The jobs with this name, deleted or not: at most one in each app. */
+export function findJobs(db: Reader, appIds: readonly number[], name: string): Promise<StoredJob[]> {
+  return readJobsWhere(db, sql`${inScope('job.app_id', appIds)} and job.name = ${name}`);
+}
+
+export interface JobFilter {
+  scope: AppScope;
+  archived?: boolean;
+  enabled?: boolean;
+  paused?: boolean;
+  /** Part of the name, description or handler, or the id. */
+  text?: string;
+  tag?: string;
+  owner?: string;
+  /** Parts of these fields. */
+  containing?: Partial<Record<TextField, string>>;
+}
+
+/**
+ * Definitions are matched as JSON text, which all three databases do alike and faster than they parse it. A quote in
+ * a value is escaped, so `"key":` can only be a key, and a field's value ends where the next field begins.
+ */
+const FIELD_AFTER = { description: 'owner', owner: 'tags', handler: 'param' } as const;
+type TextField = keyof typeof FIELD_AFTER;
+
+function fieldHolds(field: TextField, text: string): Expression<SqlBool> {
+  return holds('spec', `"${field}":"`, JSON.stringify(text).slice(1, -1), `","${FIELD_AFTER[field]}":`);
+}
+
+function jobsMatching(db: Reader, filter: JobFilter): JobsQuery {
+  const { scope, archived, enabled, paused, text, tag, owner, containing = {} } = filter;
+  const conditions = [inScope('app_id', scope), sql<SqlBool>`archived_at is ${sql.raw(archived ? 'not ' : '')}null`];
+  if (enabled !== undefined) conditions.push(among(sql.ref('enabled'), [Number(enabled)]));
+  if (paused !== undefined) conditions.push(among(sql.ref('paused'), [Number(paused)]));
+  if (tag) conditions.push(holds('spec', '"tags":[', JSON.stringify(tag), '],"enabled":'));
+  if (owner) conditions.push(holds('spec', `"owner":${JSON.stringify(owner)},"tags":`));
+  for (const [field, part] of Object.entries(containing)) {
+    if (part) conditions.push(fieldHolds(field as TextField, part));
+  }
+  if (text) {
+    const byId = among(sql.ref('id'), /^\d{1,15}$/.test(text) ? [Number(text)] : []);
+    const places = [byId, holds('name', text), fieldHolds('description', text), fieldHolds('handler', text)];
+    conditions.push(sql`(${sql.join(places, sql` or `)})`);
+  }
+  return db.selectFrom('belfry_jobs').where((eb) => eb.and(conditions));
+}
+
+/** By app and then by name. */
+export async function searchJobs(
+  db: Reader,
+  filter: JobFilter,
+  { after, limit }: { after?: readonly [appId: number, name: string]; limit: number },
+): Promise<Slice<StoredJob, [number, string]>> {
+  let query = jobsMatching(db, filter).select(['id', 'app_id', 'name']);
+  if (after) {
+    const [appId, name] = after;
+    query = query.where(sql<SqlBool>`app_id >= ${appId} and (app_id > ${appId} or name > ${name})`);
+  }
+  const found = await query
+    .orderBy('app_id')
+    .orderBy('name')
+    .limit(limit + 1)
+    .execute();
+  const { rows, next } = sliceOf(found, limit, (row): [number, string] => [row.app_id, row.name]);
+  const ids = rows.map((row) => row.id);
+  return { rows: await readJobs(db, ids), next };
+}
+
+/** Newest first, for clients that page by position and need a total. */
+export async function jobsByOffset(
+  db: Reader,
+  filter: JobFilter,
+  { offset, limit }: { offset: number; limit: number },
+): Promise<{ rows: StoredJob[]; total: number }> {
+  const matching = jobsMatching(db, filter);
+  const [found, { total }] = await Promise.all([
+    matching.select('id').orderBy('id', 'desc').limit(limit).offset(offset).execute(),
+    matching.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow(),
+  ]);
+  const ids = found.map((row) => row.id);
+  return { rows: await readJobs(db, ids), total };
+}
+
+export async function appOfLiveJob(db: Reader, id: number): Promise<number | undefined> {
+  const live = jobsMatching(db, { scope: null });
+  return (await live.select('app_id').where('id', '=', id).executeTakeFirst())?.app_id;
+}
+
+/** Deleted or not. */
+export async function jobIdsIn(db: Reader, scope: AppScope): Promise<number[]> {
+  const rows = await db.selectFrom('belfry_jobs').select('id').where(inScope('app_id', scope)).execute();
+  return rows.map((row) => row.id);
+}

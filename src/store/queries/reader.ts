@@ -1,0 +1,34 @@
+import { type Expression, type Kysely, type SqlBool, sql } from 'kysely';
+import type { Tables } from '../tables.ts';
+
+export type Reader = Kysely<Tables>;
+
+/** The ids of the apps that a query may look at, or null for all. */
+export type AppScope = readonly number[] | null;
+
+/** Rows, and the key after which the next page starts. Null when there is no more. */
+export interface Slice<Row, Key> {
+  rows: Row[];
+  next: Key | null;
+}
+
+/** Makes a slice of rows that were fetched with a limit one higher, which shows whether there are more. */
+export function sliceOf<Row, Key>(rows: Row[], limit: number, keyOf: (row: Row) => Key): Slice<Row, Key> {
+  const last = rows.length > limit ? rows[limit - 1] : undefined;
+  return { rows: rows.slice(0, limit), next: last === undefined ? null : keyOf(last) };
+}
+
+/** `IN` with literal numbers, of which there may be none, or more than a statement may have parameters. */
+export function among(value: Expression<unknown>, numbers: readonly number[]): Expression<SqlBool> {
+  return numbers.length === 0 ? sql`1 = 0` : sql`${value} in (${sql.raw(numbers.map(Number).join(','))})`;
+}
+
+export function inScope(column: string, scope: AppScope): Expression<SqlBool> {
+  return scope === null ? sql`1 = 1` : among(sql.ref(column), scope);
+}
+
+/** Whether a column holds these texts in this order, in either case of ASCII letters. Users' text stays text. */
+export function holds(column: string, ...texts: string[]): Expression<SqlBool> {
+  const pattern = `%${texts.map((text) => text.replace(/[!%_]/g, '!$&')).join('%')}%`;
+  return sql`lower(${sql.ref(column)}) like lower(${pattern}) escape '!'`;
+}

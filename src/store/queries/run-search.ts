@@ -1,0 +1,208 @@
+/**
+ * Lists runs, newest first, at a cost that does not grow with history. A search walks one index, named by its
+ * `Path`. What that index cannot filter is checked in windows of bounded size, and a search that has used up its
+ * time answers with what it has and the place where it stopped.
+ */
+import { type Expression, type SqlBool, sql } from 'kysely';
+import { type Reason, RUN_STATES, type RunCause, type RunState } from '../../engine/records.ts';
+import { BUCKET_SIZE } from '../run-rows.ts';
+import type { RunRow } from '../tables.ts';
+import { bucketOf, bucketsOfApp, MAX_BUCKETS_AT_ONCE, newestOf, ofApp, ofJob } from './job-buckets.ts';
+import { type AppScope, among, type Reader, type Slice } from './reader.ts';
+
+export interface RunFilter {
+  scope: AppScope;
+  job?: { id: number; appId: number };
+  states?: readonly RunState[];
+  reasons?: readonly Reason[];
+  causes?: readonly RunCause[];
+  /** Bounds on `listed_at`: the first is included and the second is not. */
+  from?: number;
+  before?: number;
+}
+
+/** The columns by which each path is ordered. `apps` sorts the runs of several apps, and serves only if they are few. */
+export const PATH_KEYS = {
+  job: ['bucket', 'id'],
+  app: ['id'],
+  apps: ['listed_at', 'id'],
+  state: ['listed_at', 'id'],
+  time: ['listed_at', 'job_id', 'serial'],
+} as const;
+export type Path = keyof typeof PATH_KEYS;
+
+/** The values of a path's key columns. */
+type Key = number[];
+
+export interface RunPosition {
+  path: Path;
+  key: Key;
+}
+
+export interface SearchLimits {
+  /** How many index entries one query may pass over. */
+  window: number;
+  /** A job or app with fewer runs is searched through its own index, whatever the filter. */
+  few: number;
+  budgetMs: number;
+}
+
+const LIMITS: SearchLimits = { window: 10_000, few: 5000, budgetMs: 40 };
+
+type Condition = Expression<SqlBool>;
+
+/** A stretch of an index that is already in the path's order. If it is cut short, `end` is the last key in it. */
+interface Lane {
+  indexed: Condition[];
+  end: Key | null;
+}
+
+export async function searchRuns(
+  db: Reader,
+  filter: RunFilter,
+  page: { limit: number; after?: RunPosition },
+  limits: SearchLimits = LIMITS,
+): Promise<Slice<RunRow, RunPosition>> {
+  if (filter.scope?.length === 0 || filter.states?.length === 0 || filter.reasons?.length === 0) {
+    return { rows: [], next: null };
+  }
+  const deadline = performance.now() + limits.budgetMs;
+  const path = page.after?.path ?? (await choosePath(db, filter, limits.few));
+  const keyOf = (row: RunRow): Key => PATH_KEYS[path].map((column) => row[column]);
+  const found: RunRow[] = [];
+  let after = page.after?.key ?? null;
+  do {
+    const scan = { path, after, checks: checksOf(filter, path), limit: page.limit + 1 - found.length, ...limits };
+    const lanes = await lanesOf(db, filter, path, after);
+    const scans = await Promise.all(lanes.map((lane) => scanLane(db, lane, scan)));
+    // Below the point where the first lane stopped, rows of that lane may be missing.
+    const stop = scans.flatMap(({ next }) => (next ? [next] : [])).sort(newestFirst)[0] ?? null;
+    const rows = scans.flatMap(({ rows }) => rows).sort((a, b) => newestFirst(keyOf(a), keyOf(b)));
+    found.push(...rows.filter((row) => !stop || newestFirst(keyOf(row), stop) <= 0));
+    after = stop;
+  } while (after && found.length <= page.limit && performance.now() < deadline);
+
+  if (found.length > page.limit) after = keyOf(found[page.limit - 1] as RunRow);
+  return { rows: found.slice(0, page.limit), next: after && { path, key: after } };
+}
+
+/** Every run that matches, newest first, however long it takes to find them. */
+export async function* eachRun(db: Reader, filter: RunFilter): AsyncGenerator<RunRow> {
+  let after: RunPosition | undefined;
+  do {
+    const { rows, next } = await searchRuns(db, filter, { limit: 500, after });
+    yield* rows;
+    after = next ?? undefined;
+  } while (after);
+}
+
+function newestFirst(a: Key, b: Key): number {
+  const differing = a.findIndex((value, index) => value !== b[index]);
+  return differing < 0 ? 0 : Number(b[differing]) - Number(a[differing]);
+}
+
+/** The states to walk if the state index can serve. It lacks succeeded runs, which have no reason either. */
+function indexedStates({ states, reasons }: RunFilter): RunState[] | null {
+  const unsuccessful = (states ?? RUN_STATES).filter((state) => state !== 'succeeded');
+  return reasons || (states && !states.includes('succeeded')) ? unsuccessful : null;
+}
+
+async function choosePath(db: Reader, filter: RunFilter, few: number): Promise<Path> {
+  const shared = indexedStates(filter) ? 'state' : 'time';
+  if (!filter.job && !filter.scope) return shared;
+  const own = filter.job ? 'job' : filter.scope?.length === 1 ? 'app' : 'apps';
+  if (shared === 'time' && own !== 'apps' && filter.from === undefined && filter.before === undefined) return own;
+  const [lane] = await lanesOf(db, { scope: filter.scope, job: filter.job }, own, null);
+  if (!lane) return own;
+  const order = own === 'apps' ? ['app_id', 'id'] : PATH_KEYS[own];
+  return (await keyAt(db, order, lane.indexed, few)) ? shared : own;
+}
+
+async function lanesOf(db: Reader, filter: RunFilter, path: Path, after: Key | null): Promise<Lane[]> {
+  const { job, scope } = filter;
+  switch (path) {
+    case 'time':
+      return [{ indexed: timeRange(filter, sql.ref('listed_at')), end: null }];
+    case 'state':
+      // The partial index serves only if its own condition is spelt out, in literals.
+      return (indexedStates(filter) ?? []).map((state) => ({
+        indexed: [sql`state = ${sql.lit(state)} and state <> 'succeeded'`, ...timeRange(filter, sql.ref('listed_at'))],
+        end: null,
+      }));
+    case 'app':
+      return scope?.length === 1 ? [{ indexed: [ofApp(Number(scope[0]))], end: null }] : [];
+    case 'apps':
+      return [{ indexed: [among(sql.ref('app_id'), scope ?? [])], end: null }];
+    case 'job': {
+      const all = job && (await bucketsOfApp(db, job.appId));
+      if (!job || !all) return [];
+      const newest = after ? Math.min(all.newest, bucketOf(Number(after[1]) - 1)) : all.newest;
+      const window = newestOf({ ...all, newest }, MAX_BUCKETS_AT_ONCE);
+      const end = window.oldest > all.oldest ? [window.oldest, window.oldest * BUCKET_SIZE] : null;
+      return [{ indexed: [ofJob(job.id, window)], end }];
+    }
+  }
+}
+
+function timeRange({ from, before }: RunFilter, listedAt: Expression<unknown>): Condition[] {
+  const range: Condition[] = [];
+  if (from !== undefined) range.push(sql`${listedAt} >= ${sql.lit(from)}`);
+  if (before !== undefined) range.push(sql`${listedAt} < ${sql.lit(before)}`);
+  return range;
+}
+
+/** What the path's index does not settle. Indexed columns are wrapped, so that no planner turns to their index. */
+function checksOf(filter: RunFilter, path: Path): Condition[] {
+  const { job, scope, states, reasons, causes } = filter;
+  const shared = path === 'time' || path === 'state';
+  const checks = shared ? [] : timeRange(filter, sql`listed_at + 0`);
+  if (job && path !== 'job') checks.push(among(sql`job_id + 0`, [job.id]));
+  if (!job && scope && shared) checks.push(among(sql`app_id + 0`, scope));
+  if (states && path !== 'state') checks.push(sql`nullif(state, '') in (${sql.join(states)})`);
+  if (reasons) checks.push(sql`reason in (${sql.join(reasons)})`);
+  if (causes) checks.push(sql`cause in (${sql.join(causes)})`);
+  return checks;
+}
+
+interface Scan {
+  path: Path;
+  after: Key | null;
+  checks: Condition[];
+  limit: number;
+  window: number;
+}
+
+/** The lane's first matches, and the last key that was looked at if the lane goes on. */
+async function scanLane(db: Reader, lane: Lane, scan: Scan): Promise<Slice<RunRow, Key>> {
+  const { path, after, checks, limit } = scan;
+  const columns = PATH_KEYS[path];
+  const range = after ? [...lane.indexed, compare(columns, '<', after)] : lane.indexed;
+  const edge = checks.length > 0 && path !== 'apps' ? await keyAt(db, columns, range, scan.window - 1) : null;
+  const conditions = [...range, ...(edge ? [compare(columns, '>=', edge)] : []), ...checks];
+  const { rows } = await sql<RunRow>`select * ${inOrder(columns, conditions)} limit ${sql.lit(limit)}`.execute(db);
+  const last = rows[limit - 1];
+  return { rows, next: last ? columns.map((column) => last[column]) : (edge ?? lane.end) };
+}
+
+/** The key that lies so many entries into a range, read from the index alone. Null if the range is shorter. */
+async function keyAt(db: Reader, columns: readonly string[], range: Condition[], offset: number): Promise<Key | null> {
+  const query = sql<Record<string, number>>`
+    select ${sql.raw(columns.join(', '))} ${inOrder(columns, range)} limit 1 offset ${sql.lit(offset)}`;
+  const [row] = (await query.execute(db)).rows;
+  return row ? columns.map((column) => Number(row[column])) : null;
+}
+
+function inOrder(columns: readonly string[], conditions: Condition[]): Expression<unknown> {
+  const order = sql.raw(columns.map((column) => `${column} desc`).join(', '));
+  return sql`from belfry_runs where ${sql.join([sql`1 = 1`, ...conditions], sql` and `)} order by ${order}`;
+}
+
+/** Compares several columns with a key. Spelt out, since MariaDB makes no index range of a row comparison. */
+function compare(columns: readonly string[], operator: '<' | '>=', key: Key): Condition {
+  const column = sql.ref(String(columns[0]));
+  const value = sql.lit(Number(key[0]));
+  if (columns.length === 1) return sql`${column} ${sql.raw(operator)} ${value}`;
+  const side = operator === '<' ? '<' : '>';
+  const rest = compare(columns.slice(1), operator, key.slice(1));
+  return sql`${column} ${sql.raw(`${side}=`)} ${value} and (${column} ${sql.raw(side)} ${value} or ${rest})`;
+}
