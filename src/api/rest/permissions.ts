@@ -1,6 +1,7 @@
 /** The rights that depend on what a request says, which the guard cannot know from its route. */
 import { isDeepStrictEqual } from 'node:util';
 import type { FastifyRequest } from 'fastify';
+import { parseJobReference } from '../../engine/definition.ts';
 import type { JobSpec } from '../../engine/job-spec.ts';
 import { findAppId, readApps, withExecutors } from '../../store/queries/apps.ts';
 import type { AppScope, Reader } from '../../store/queries/reader.ts';
@@ -31,9 +32,9 @@ export async function demandRightsToSave(
 ): Promise<void> {
   if (spec.script && !isDeepStrictEqual(spec.script, current?.script)) demand(request, 'edit-scripts', request.appId);
   for (const child of spec.then) {
-    const slash = child.indexOf('/');
-    if (slash < 0 || current?.then.includes(child) || request.principal.can('operate')) continue;
-    const appId = await findAppId(db, child.slice(0, slash));
+    const { app } = parseJobReference(child);
+    if (app === null || current?.then.includes(child) || request.principal.can('operate')) continue;
+    const appId = await findAppId(db, app);
     if (appId === undefined) throw notFound('app');
     demand(request, 'operate', appId);
   }

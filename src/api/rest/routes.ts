@@ -4,6 +4,7 @@ import { executorRoutes } from './executor-routes.ts';
 import { historyRoutes } from './history-routes.ts';
 import { jobRoutes } from './job-routes.ts';
 import { logRoutes } from './log-routes.ts';
+import { previewRoutes } from './preview-routes.ts';
 import { runRoutes } from './run-routes.ts';
 import { serverRoutes } from './server-routes.ts';
 import type { Services } from './services.ts';
@@ -16,5 +17,6 @@ export function restRoutes(server: HttpServer, services: Services): void {
   historyRoutes(server, services);
   runRoutes(server, services);
   logRoutes(server, services);
+  previewRoutes(server, services);
   serverRoutes(server, services);
 }

@@ -8,6 +8,7 @@ import type { Actor } from '../../engine/commands.ts';
 import { type JobSpec, jobSpec, paramSpec } from '../../engine/job-spec.ts';
 import { Problem } from '../../problem.ts';
 import { compileSchedule } from '../../schedule/compile.ts';
+import { nextFires } from '../../schedule/preview.ts';
 import { jobsByOffset, readJobs, type StoredJob } from '../../store/queries/jobs.ts';
 import type { Reader } from '../../store/queries/reader.ts';
 import { serve } from './calls.ts';
@@ -64,7 +65,7 @@ export function jobCalls(server: FastifyInstance, { scheduler, database: { read:
     async handle(form, request) {
       const spec = newSpec(form, await childNames(db, request, form.childJobId, new Map()));
       await demandRightsToSave(db, request, spec);
-      const ask = { name: nameFor(spec), spec, expectVersion: 0, renameOnClash: true };
+      const ask = { name: nameFor(spec), spec, renameOnClash: true };
       const { jobId } = await scheduler.command(request.appId, { kind: 'save-job', ...ask }, actorOf(request));
       return success(request, String(jobId));
     },
@@ -128,10 +129,7 @@ export function jobCalls(server: FastifyInstance, { scheduler, database: { read:
       const spec = scheduleOf({ ...form, jobCron: form.cron });
       const now = Date.now();
       const schedule = spec && compileSchedule(spec, { zone: scheduler.zone, anchor: now });
-      const times: string[] = [];
-      for (let at = schedule?.next(now); at && times.length < NEXT_TIMES; at = schedule?.next(at)) {
-        times.push(localTime(at, scheduler.zone));
-      }
+      const times = schedule ? nextFires(schedule, now, NEXT_TIMES).map((at) => localTime(at, scheduler.zone)) : [];
       return success(request, times);
     },
   });

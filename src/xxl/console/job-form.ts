@@ -134,7 +134,7 @@ function withChildren(fields: object, children: string[]): JobSpec {
   return parseInput(jobSpec, Object.fromEntries([...given, ['then', children]]));
 }
 
-/** Leaves room in a name for the id that is added on a clash. */
+/** Short enough to stay whole when the id is added on a clash. */
 const MAX_NAME = 110;
 
 /** A job is named after its handler, and a script after its description. */

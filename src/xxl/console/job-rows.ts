@@ -1,3 +1,4 @@
+import { parseJobReference } from '../../engine/definition.ts';
 import { findAppId } from '../../store/queries/apps.ts';
 import { findJobs, type StoredJob } from '../../store/queries/jobs.ts';
 import type { Reader } from '../../store/queries/reader.ts';
@@ -10,8 +11,8 @@ import { rowTime } from './times.ts';
 export async function childrenOf(db: Reader, job: StoredJob): Promise<Map<number, string>> {
   const children = new Map<number, string>();
   for (const reference of job.spec.then) {
-    const [name = '', app] = reference.split('/').reverse();
-    const appId = app === undefined ? job.appId : await findAppId(db, app);
+    const { app, job: name } = parseJobReference(reference);
+    const appId = app === null ? job.appId : await findAppId(db, app);
     const [child] = appId === undefined ? [] : await findJobs(db, [appId], name);
     if (child) children.set(child.id, reference);
   }

@@ -31,7 +31,7 @@ export const attemptAnswer = z
       .object({ outcome: z.enum(['succeeded', 'failed', 'timed-out']), message: z.string().nullable(), at: instant })
       .nullable()
       .describe('A result that came after the attempt had ended without one.'),
-    repeated: z.boolean().describe('A second result shows that it was delivered twice.'),
+    repeated: z.boolean().describe('An executor accepted an earlier delivery too, so it may have run twice.'),
   })
   .meta({ id: 'Attempt' });
 export type Attempt = z.output<typeof attemptAnswer>;

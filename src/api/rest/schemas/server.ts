@@ -40,6 +40,6 @@ export type PreviewBody = z.input<typeof previewBody>;
 export const previewAnswer = z.object({
   fires: z.array(instant).describe('The times strictly after `after`.'),
   description: z.string().describe('The schedule in words: Chinese or English, by Accept-Language.'),
-  warnings: z.array(warning),
+  warnings: z.array(z.string()).describe('Likely mistakes, in the same language.'),
 });
 export type Preview = z.output<typeof previewAnswer>;
