@@ -1,0 +1,1 @@
+export { XxlJobExecutor, type XxlJobExecutorOptions } from './executor.ts';

@@ -1,0 +1,112 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { describeGap, type Gap } from '../../../executor/src/capped-log.ts';
+import type { WireLog } from '../../../executor/src/dial-out/protocol.ts';
+import { type Database, StoreError, type Value, type Write } from '../../store/database.ts';
+import { storableText } from '../result-text.ts';
+import { findAttempts } from './stored-attempts.ts';
+
+const COLUMNS = ['attempt_id', 'first_line', 'run_id', 'line_count', 'content'];
+/** Small enough that the scheduler's own commits, which take turns with these on SQLite, barely wait. */
+const COMMIT_LENGTH = 1024 * 1024;
+const RETRY_MS = 500;
+
+export interface LogDelivery {
+  /** Logs of any other app's attempts are dropped. */
+  readonly app: string;
+  readonly logs: readonly WireLog[];
+  /** False once the connection has gone, since the executor then sends these again. */
+  isWanted(): boolean;
+}
+
+type Entry = LogDelivery & { done(): void };
+
+/** Stores the log lines of all this node's executors, in order, with one commit for all that has gathered. */
+export class LogWriter {
+  readonly #database: Database;
+  readonly #log: Logger;
+  #waiting: Entry[] = [];
+  #writing: Promise<void> | null = null;
+
+  constructor(database: Database, log: Logger) {
+    this.#database = database;
+    this.#log = log;
+  }
+
+  /** Resolves once the lines are stored or no longer wanted, however long the database is down. */
+  write(delivery: LogDelivery): Promise<void> {
+    return new Promise((done) => {
+      this.#waiting.push({ ...delivery, done });
+      this.#writing ??= this.#writeAll();
+    });
+  }
+
+  async idle(): Promise<void> {
+    await this.#writing;
+  }
+
+  async #writeAll(): Promise<void> {
+    do {
+      const batch = this.#takeBatch();
+      const wanted = (): Entry[] => batch.filter((entry) => entry.isWanted());
+      while (!(await this.#store(wanted()))) await sleep(RETRY_MS);
+      for (const entry of batch) entry.done();
+      // Executors that keep reconnecting during an outage would otherwise pile up copies.
+      this.#waiting = this.#waiting.filter((entry) => entry.isWanted() || entry.done());
+    } while (this.#waiting.length > 0);
+    this.#writing = null;
+  }
+
+  #takeBatch(): Entry[] {
+    let length = 0;
+    const count = this.#waiting.findIndex(({ logs }) => {
+      for (const { chunks } of logs) for (const { text } of chunks) length += text.length;
+      return length >= COMMIT_LENGTH;
+    });
+    return this.#waiting.splice(0, count < 0 ? this.#waiting.length : count + 1);
+  }
+
+  /** False if it should be tried again. */
+  async #store(entries: readonly Entry[]): Promise<boolean> {
+    try {
+      const writes = await this.#writesFor(entries);
+      if (writes.length > 0) await this.#database.commit(writes);
+    } catch (error) {
+      if (error instanceof StoreError && error.failure === 'unavailable') return false;
+      // Results wait behind their logs, and must not wait for ever.
+      this.#log.error({ err: error }, 'run logs could not be stored');
+    }
+    return true;
+  }
+
+  async #writesFor(entries: readonly Entry[]): Promise<Write[]> {
+    const ids = new Set(entries.flatMap(({ logs }) => logs.map(({ id }) => id)));
+    const attempts = await findAttempts(this.#database, [...ids]);
+    // By key, since one statement may not write a row twice.
+    const rows = new Map<string, Value[]>();
+    const gaps = new Map<number, Gap & { runId: number }>();
+    for (const { app, logs } of entries) {
+      for (const { id, chunks, gap } of logs) {
+        const attempt = attempts.get(id);
+        if (attempt?.app !== app) continue;
+        for (const { line, text } of chunks) {
+          rows.set(`${id}:${line}`, [id, line, attempt.runId, text.split('\n').length - 1, storableText(text)]);
+        }
+        if (gap) gaps.set(id, { ...gap, runId: attempt.runId });
+      }
+    }
+    const removals = [...gaps].map(([id, { from, through }]): Write => {
+      const query = this.#database.write
+        .deleteFrom('belfry_logs')
+        .where('attempt_id', '=', id)
+        .where((row) => row.between('first_line', from, through));
+      return { kind: 'statement', query: query.compile() };
+    });
+    const markers = [...gaps].map(([id, gap]) => [id, gap.from, gap.runId, 1, describeGap(gap)]);
+    return [...upsert([...rows.values()]), ...removals, ...upsert(markers)];
+  }
+}
+
+function upsert(rows: Value[][]): Write[] {
+  return rows.length === 0 ? [] : [{ kind: 'upsert', table: 'belfry_logs', keys: 2, columns: COLUMNS, rows }];
+}
