@@ -109,7 +109,7 @@ export function valuesOf(terms: readonly Term[], { min, cycle }: FieldRules): nu
   const values = new Set<number>();
   for (const { text, from, to, step } of terms) {
     // Quartz reads a step of 0 as none after a star, and as "only the start" after a value.
-    const stride = step === 0 && !text.startsWith('*') ? Number.POSITIVE_INFINITY : step || 1;
+    const stride = step === 0 && /^\w/.test(text) ? Number.POSITIVE_INFINITY : step || 1;
     for (let value = from; value <= to; value += stride) values.add(cycle ? min + ((value - min) % cycle) : value);
   }
   return [...values].sort((a, b) => a - b);
