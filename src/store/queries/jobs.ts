@@ -77,8 +77,11 @@ export interface JobFilter {
 const FIELD_AFTER = { description: 'owner', owner: 'tags', handler: 'param' } as const;
 type TextField = keyof typeof FIELD_AFTER;
 
-function fieldHolds(field: TextField, text: string): Expression<SqlBool> {
-  return holds('spec', `"${field}":"`, JSON.stringify(text).slice(1, -1), `","${FIELD_AFTER[field]}":`);
+function fieldsHold(fields: TextField[], text: string): Expression<SqlBool> {
+  const written = JSON.stringify(text).slice(1, -1);
+  const places = fields.map((field) => holds('spec', `"${field}":"`, written, `","${FIELD_AFTER[field]}":`));
+  // The plain search rules out most jobs at half the cost.
+  return sql`(${holds('spec', written)} and (${sql.join(places, sql` or `)}))`;
 }
 
 function jobsMatching(db: Reader, filter: JobFilter): JobsQuery {
@@ -89,33 +92,45 @@ function jobsMatching(db: Reader, filter: JobFilter): JobsQuery {
   if (tag) conditions.push(holds('spec', '"tags":[', JSON.stringify(tag), '],"enabled":'));
   if (owner) conditions.push(holds('spec', `"owner":${JSON.stringify(owner)},"tags":`));
   for (const [field, part] of Object.entries(containing)) {
-    if (part) conditions.push(fieldHolds(field as TextField, part));
+    if (part) conditions.push(fieldsHold([field as TextField], part));
   }
   if (text) {
     const byId = among(sql.ref('id'), /^\d{1,15}$/.test(text) ? [Number(text)] : []);
-    const places = [byId, holds('name', text), fieldHolds('description', text), fieldHolds('handler', text)];
+    const places = [byId, holds('name', text), fieldsHold(['description', 'handler'], text)];
     conditions.push(sql`(${sql.join(places, sql` or `)})`);
   }
   return db.selectFrom('belfry_jobs').where((eb) => eb.and(conditions));
 }
 
+type JobKey = [appId: number, name: string];
+
+/** Past so many jobs, reading the whole table in its own order is quicker than following the index. */
+const INDEX_WALK = 5000;
+
 /** By app and then by name. */
 export async function searchJobs(
   db: Reader,
   filter: JobFilter,
-  { after, limit }: { after?: readonly [appId: number, name: string]; limit: number },
-): Promise<Slice<StoredJob, [number, string]>> {
-  let query = jobsMatching(db, filter).select(['id', 'app_id', 'name']);
-  if (after) {
-    const [appId, name] = after;
-    query = query.where(sql<SqlBool>`app_id >= ${appId} and (app_id > ${appId} or name > ${name})`);
-  }
-  const found = await query
-    .orderBy('app_id')
-    .orderBy('name')
-    .limit(limit + 1)
-    .execute();
-  const { rows, next } = sliceOf(found, limit, (row): [number, string] => [row.app_id, row.name]);
+  { after = [0, ''], limit }: { after?: JobKey; limit: number },
+  indexWalk = INDEX_WALK,
+): Promise<Slice<StoredJob, JobKey>> {
+  const indexed = sql.ref('app_id');
+  const inOrder = (query: JobsQuery, app: Expression<unknown>, size: number) =>
+    query
+      .select(['id', 'app_id', 'name'])
+      .where(filter.scope ? among(app, filter.scope) : sql<SqlBool>`1 = 1`)
+      .where(sql<SqlBool>`${app} >= ${after[0]} and (${app} > ${after[0]} or name > ${after[1]})`)
+      .orderBy(app)
+      .orderBy('name')
+      .limit(size);
+  const matching = jobsMatching(db, { ...filter, scope: null });
+  const edge = await inOrder(db.selectFrom('belfry_jobs'), indexed, 1).offset(indexWalk).executeTakeFirst();
+  const near = edge
+    ? matching.where(sql<SqlBool>`app_id <= ${edge.app_id} and (app_id < ${edge.app_id} or name < ${edge.name})`)
+    : matching;
+  let found = await inOrder(near, indexed, limit + 1).execute();
+  if (edge && found.length <= limit) found = await inOrder(matching, sql`app_id + 0`, limit + 1).execute();
+  const { rows, next } = sliceOf(found, limit, (row): JobKey => [row.app_id, row.name]);
   const ids = rows.map((row) => row.id);
   return { rows: await readJobs(db, ids), next };
 }

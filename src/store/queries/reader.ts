@@ -30,5 +30,9 @@ export function inScope(column: string, scope: AppScope): Expression<SqlBool> {
 /** Whether a column holds these texts in this order, in either case of ASCII letters. Users' text stays text. */
 export function holds(column: string, ...texts: string[]): Expression<SqlBool> {
   const pattern = `%${texts.map((text) => text.replace(/[!%_]/g, '!$&')).join('%')}%`;
-  return sql`lower(${sql.ref(column)}) like lower(${pattern}) escape '!'`;
+  const inLowerCase = sql<SqlBool>`lower(${sql.ref(column)}) like ${pattern.toLowerCase()} escape '!'`;
+  // Only MySQL lowers other letters, so the others must at least find them as they were typed.
+  const asTyped = pattern.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+  if (asTyped === pattern.toLowerCase()) return inLowerCase;
+  return sql`(${inLowerCase} or lower(${sql.ref(column)}) like ${asTyped} escape '!')`;
 }
