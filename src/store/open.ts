@@ -3,6 +3,8 @@ import { Problem } from '../problem.ts';
 import { type Database, StoreError } from './database.ts';
 import type { Backend } from './drivers/backend.ts';
 import { databaseOn } from './drivers/lanes.ts';
+import { openServer } from './drivers/server-backend.ts';
+import { parseServerUrl } from './drivers/server-url.ts';
 import { migrate } from './migrations/migrate.ts';
 
 export interface OpenOptions {
@@ -14,8 +16,15 @@ export interface OpenOptions {
   exclusive?: boolean;
 }
 
-async function connect({ dataDir, log, exclusive = true }: OpenOptions): Promise<Backend> {
-  return (await import('./sqlite/backend.ts')).openSqlite(dataDir, exclusive, log);
+/** Loads only the driver that is needed. */
+async function connect({ url, dataDir, log, exclusive = true }: OpenOptions): Promise<Backend> {
+  if (!url) return (await import('./sqlite/backend.ts')).openSqlite(dataDir, exclusive, log);
+  const server = parseServerUrl(url);
+  const driver =
+    server.kind === 'mysql'
+      ? (await import('./mysql/driver.ts')).mysqlDriver
+      : (await import('./postgres/driver.ts')).postgresDriver;
+  return openServer(driver, server, log);
 }
 
 /** Connects and migrates. What the operator can put right is thrown as a `Problem` of one line. */

@@ -10,8 +10,6 @@ export interface Dialect extends Omit<KyselyDialect, 'createDriver'> {
   readonly begin: string;
   /** Begins a transaction that reads the database as of one moment. */
   readonly beginSnapshot: string;
-  readonly commit: string;
-  readonly rollback: string;
   /** Whether a session can be sent COMMIT with the statements before it, and withhold it if one of those fails. */
   readonly commitsInOneTrip: boolean;
   readonly bulk: BulkSql;

@@ -42,7 +42,7 @@ export class Connection implements DatabaseConnection {
   }
 
   async commit(after: readonly Statement[] = []): Promise<void> {
-    await this.#run([...after, { sql: this.#lane.dialect.commit }], true);
+    await this.#run([...after, { sql: 'commit' }], true);
     this.#inTransaction = false;
   }
 
@@ -50,7 +50,7 @@ export class Connection implements DatabaseConnection {
   async rollback(): Promise<void> {
     this.#failure = undefined;
     this.#inTransaction = false;
-    await this.#run([{ sql: this.#lane.dialect.rollback }], false).catch(() => void this.#session.close());
+    await this.#run([{ sql: 'rollback' }], false).catch(() => void this.#session.close());
   }
 
   /** A whole transaction, in as few round trips as it can be. */

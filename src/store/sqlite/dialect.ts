@@ -10,8 +10,6 @@ export const sqliteDialect: Dialect = {
 
   begin: 'begin immediate',
   beginSnapshot: 'begin',
-  commit: 'commit',
-  rollback: 'rollback',
   commitsInOneTrip: true,
   bulk: sqliteBulk,
   clock: sql<number>`cast(round(unixepoch('subsec') * 1000) as integer)`,

@@ -1,3 +1,4 @@
+/// <reference lib="es2024.string" />
 /** The thread that holds one connection, so that the main thread never waits for the disk. */
 import { statSync } from 'node:fs';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
@@ -47,8 +48,12 @@ function prepare(sql: string): Sqlite.Statement {
   return statement;
 }
 
-/** A plain number would be bound as a float, and so divide and print as one. */
-const toBound = (value: unknown): unknown => (Number.isSafeInteger(value) ? BigInt(value as number) : value);
+function toBound(value: unknown): unknown {
+  // A lone surrogate would be stored as bytes that are not UTF-8.
+  if (typeof value === 'string') return value.toWellFormed();
+  // A plain number would be bound as a float, and so divide and print as one.
+  return Number.isSafeInteger(value) ? BigInt(value as number) : value;
+}
 
 function execute({ sql, parameters = [] }: Statement): Result {
   const statement = prepare(sql);
