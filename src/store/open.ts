@@ -1,8 +1,9 @@
 import type { Logger } from 'pino';
 import { Problem } from '../problem.ts';
+import { refuseHalfRestored } from './backup/marker.ts';
 import { type Database, StoreError } from './database.ts';
 import type { Backend } from './drivers/backend.ts';
-import { databaseOn } from './drivers/lanes.ts';
+import { databaseOn, kyselyOn } from './drivers/lanes.ts';
 import { openServer } from './drivers/server-backend.ts';
 import { parseServerUrl } from './drivers/server-url.ts';
 import { migrate } from './migrations/migrate.ts';
@@ -27,15 +28,27 @@ async function connect({ url, dataDir, log, exclusive = true }: OpenOptions): Pr
   return openServer(driver, server, log);
 }
 
-/** Connects and migrates. What the operator can put right is thrown as a `Problem` of one line. */
-export async function openDatabase(options: OpenOptions): Promise<Database> {
+/** Connects and does what `prepare` says. What the operator can put right is thrown as a `Problem` of one line. */
+export async function openBackend(
+  options: OpenOptions,
+  prepare: (backend: Backend) => Promise<void>,
+): Promise<Backend> {
   const backend = await connect(options);
   try {
-    await migrate(backend, options.log);
-    return databaseOn(backend);
+    await prepare(backend);
+    return backend;
   } catch (error) {
     await backend.close();
     if (!(error instanceof StoreError)) throw error;
     throw new Problem('unavailable', 'database-unusable', `Cannot open the database: ${error.message}`);
   }
+}
+
+/** Connects and migrates. */
+export async function openDatabase(options: OpenOptions): Promise<Database> {
+  const prepare = async (backend: Backend): Promise<void> => {
+    await migrate(backend, options.log);
+    await refuseHalfRestored(kyselyOn(backend.lanes.write));
+  };
+  return databaseOn(await openBackend(options, prepare));
 }

@@ -29,8 +29,7 @@ const mysqlServerOptions = (folder: string, port: number) => [
   `--port=${port}`,
   '--bind-address=127.0.0.1',
   `--socket=${folder}/socket`,
-  `--ssl-cert=${folder}/cert.pem`,
-  `--ssl-key=${folder}/key.pem`,
+
   '--max-connections=500',
   '--performance-schema=off',
   '--innodb-file-per-table=off',
@@ -39,11 +38,15 @@ const mysqlServerOptions = (folder: string, port: number) => [
   '--sql-mode=NO_BACKSLASH_ESCAPES',
 ];
 
+const mysqlTlsOptions = (folder: string) => [`--ssl-cert=${folder}/cert.pem`, `--ssl-key=${folder}/key.pem`];
+
 interface Program {
   /** Installs it if need be. False if it is not to be had. */
   ensure(): Promise<boolean>;
   initialize(folder: string): string[];
   serve(folder: string, port: number): string[];
+  tls(folder: string): string[];
+  noTls: string;
   stopSignal: NodeJS.Signals;
   crashSignal: NodeJS.Signals;
 }
@@ -58,6 +61,8 @@ export const PROGRAMS: Record<ServerKind, Program> = {
       '--skip-test-db',
     ],
     serve: (folder, port) => [findProgram('mariadbd') as string, ...mysqlServerOptions(folder, port)],
+    tls: mysqlTlsOptions,
+    noTls: '--skip-ssl',
     stopSignal: 'SIGTERM',
     crashSignal: 'SIGKILL',
   },
@@ -71,6 +76,8 @@ export const PROGRAMS: Record<ServerKind, Program> = {
     },
     initialize: (folder) => [MYSQLD, ...mysqlOptions(folder), '--initialize-insecure'],
     serve: (folder, port) => [MYSQLD, ...mysqlServerOptions(folder, port), '--mysqlx=off'],
+    tls: mysqlTlsOptions,
+    noTls: '--tls-version=',
     stopSignal: 'SIGTERM',
     crashSignal: 'SIGKILL',
   },
@@ -95,13 +102,13 @@ export const PROGRAMS: Record<ServerKind, Program> = {
       `--port=${port}`,
       '--listen_addresses=127.0.0.1',
       `--unix_socket_directories=${folder}`,
-      '--ssl=on',
-      `--ssl_cert_file=${folder}/cert.pem`,
-      `--ssl_key_file=${folder}/key.pem`,
+
       '--max_connections=300',
       '--timezone=Asia/Shanghai',
       '--default_transaction_isolation=serializable',
     ],
+    tls: (folder) => ['--ssl=on', `--ssl_cert_file=${folder}/cert.pem`, `--ssl_key_file=${folder}/key.pem`],
+    noTls: '--ssl=off',
     stopSignal: 'SIGINT',
     // Ends every process of the server at once, and leaves recovery to the next start.
     crashSignal: 'SIGQUIT',

@@ -60,11 +60,12 @@ export class DatabaseServer {
   readonly address: ServerAddress;
   /** PostgreSQL will not run as root. */
   readonly #account: { uid?: number; gid?: number };
+  readonly #tls: boolean;
   #process: ChildProcess | undefined;
 
-  static async launch(kind: ServerKind) {
+  static async launch(kind: ServerKind, { tls = true } = {}) {
     const folder = await mkdtemp(join(tmpdir(), `belfry-${kind}-`));
-    const server = new DatabaseServer({ kind, folder, port: 0, password: randomBytes(12).toString('hex') });
+    const server = new DatabaseServer({ kind, folder, port: 0, password: randomBytes(12).toString('hex') }, tls);
     try {
       await server.#initialize();
       return server;
@@ -74,7 +75,8 @@ export class DatabaseServer {
     }
   }
 
-  private constructor(address: ServerAddress) {
+  private constructor(address: ServerAddress, tls: boolean) {
+    this.#tls = tls;
     this.address = address;
     this.#account = address.kind === 'postgres' && process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
   }
@@ -86,7 +88,8 @@ export class DatabaseServer {
   /** Starts it again on the same port and data. Resolves when it answers. */
   async start() {
     const { kind, folder, port } = this.address;
-    const [command, ...args] = PROGRAMS[kind].serve(folder, port);
+    const { serve, tls, noTls } = PROGRAMS[kind];
+    const [command, ...args] = [...serve(folder, port), ...(this.#tls ? tls(folder) : [noTls])];
     const child = spawn(command as string, args, {
       ...this.#account,
       cwd: folder,

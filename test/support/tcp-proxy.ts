@@ -60,7 +60,7 @@ export async function startTcpProxy(databaseUrl: string) {
       dropConnections();
     },
     /** Passes on the next COMMIT, or the next statement that matches, and cuts its connection when the answer comes. */
-    swallowNextAnswer(statement = /commit[;\0]/) {
+    swallowNextAnswer(statement = /\bcommit[;\0]/) {
       swallowAnswerTo = statement;
     },
     async close() {

@@ -29,7 +29,7 @@ export class Pool {
   constructor(options: PoolOptions) {
     this.#options = options;
     const { idleMs } = options;
-    if (idleMs) this.#sweeper = setInterval(() => this.#closeIdle(performance.now() - idleMs), idleMs / 2).unref();
+    if (idleMs) this.#sweeper = setInterval(() => this.closeIdle(performance.now() - idleMs), idleMs / 2).unref();
   }
 
   acquire(deadlineMs: number): Promise<Session> {
@@ -53,6 +53,11 @@ export class Pool {
     }
     this.#idle.push({ session, since: performance.now() });
     this.#serve();
+  }
+
+  closeIdle(before = Number.POSITIVE_INFINITY): void {
+    const stale = this.#idle.filter(({ since }) => since < before).length;
+    for (const { session } of this.#idle.splice(0, stale)) this.#discard(session);
   }
 
   async close(): Promise<void> {
@@ -107,10 +112,5 @@ export class Pool {
       this.#sessions.delete(session);
       this.#serve();
     });
-  }
-
-  #closeIdle(before: number): void {
-    const stale = this.#idle.filter(({ since }) => since < before).length;
-    for (const { session } of this.#idle.splice(0, stale)) this.#discard(session);
   }
 }

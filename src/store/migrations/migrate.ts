@@ -73,6 +73,6 @@ export async function migrate({ lanes }: Backend, log: Logger): Promise<void> {
       return found;
     })
     // MySQL's lock lasts as long as the connection.
-    .finally(() => dialect.lockSchema && lanes.migrate.pool.close());
+    .finally(() => dialect.lockSchema && lanes.migrate.pool.closeIdle());
   if (from < MIGRATIONS.length) log.info({ from, to: MIGRATIONS.length }, 'database migrated');
 }

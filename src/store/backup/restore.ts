@@ -1,0 +1,88 @@
+import { randomUUID } from 'node:crypto';
+import { type Kysely, sql } from 'kysely';
+import { Problem } from '../../problem.ts';
+import type { Database, Write } from '../database.ts';
+import type { Dialect } from '../drivers/backend.ts';
+import { databaseOn } from '../drivers/lanes.ts';
+import { TABLES } from '../migrations/catalog.ts';
+import { migrate } from '../migrations/migrate.ts';
+import { type OpenOptions, openBackend } from '../open.ts';
+import type { Tables } from '../tables.ts';
+import { type BackupSummary, readBackupFile, verifyBackupFile } from './file.ts';
+import { isHalfRestored, RESTORING } from './marker.ts';
+
+/** Executors remember the attempt ids that were given out after the backup. New ones must not be taken for them. */
+const RUN_ID_JUMP = 100_000_000;
+
+const statement = (query: { sql: string; parameters: readonly unknown[] }, expect?: number): Write => ({
+  kind: 'statement',
+  query,
+  expect,
+});
+
+const putSetting = (name: string, value: string): Write => ({
+  kind: 'upsert',
+  table: 'belfry_settings',
+  keys: 1,
+  columns: ['name', 'value'],
+  rows: [[name, value]],
+});
+
+async function refuseUnlessEmpty(db: Kysely<Tables>): Promise<void> {
+  for (const table of TABLES.keys()) {
+    // The migrations themselves fill this one.
+    if (table === 'belfry_counters') continue;
+    if ((await sql`select 1 from ${sql.table(table)} limit 1`.execute(db)).rows.length === 0) continue;
+    const message = `This database is not empty: ${table} has rows. Restore into a new database or data folder.`;
+    throw new Problem('conflict', 'database-not-empty', message);
+  }
+}
+
+function sequenceResets({ resetSequence }: Dialect): Write[] {
+  if (!resetSequence) return [];
+  return [...TABLES].flatMap(([table, { columns }]) =>
+    Object.entries(columns)
+      .filter(([, { type }]) => type === 'generated')
+      .map(([column]) => statement({ sql: resetSequence(table, column), parameters: [] })),
+  );
+}
+
+async function load(file: string, takenAt: number, db: Database, dialect: Dialect): Promise<void> {
+  if (!(await isHalfRestored(db.write))) await refuseUnlessEmpty(db.write);
+  // Every commit checks that no later restore has started over.
+  const token = randomUUID();
+  const stillMine = statement(
+    db.write
+      .updateTable('belfry_settings')
+      .set({ value: token })
+      .where('name', '=', RESTORING)
+      .where('value', '=', token)
+      .compile(),
+    1,
+  );
+  const wipes = [...TABLES.keys()].map((table) => statement(sql`delete from ${sql.table(table)}`.compile(db.write)));
+  await db.commit([...wipes, putSetting(RESTORING, token)]);
+
+  for await (const page of readBackupFile(file)) await db.commit([stillMine, { kind: 'insert', ...page }]);
+
+  const jump = db.write
+    .updateTable('belfry_counters')
+    .set((eb) => ({ next_value: eb('next_value', '+', RUN_ID_JUMP) }));
+  await db.commit([
+    stillMine,
+    ...sequenceResets(dialect),
+    statement(jump.where('name', '=', 'run').compile(), 1),
+    putSetting('hold', String(takenAt)),
+    statement(db.write.deleteFrom('belfry_settings').where('name', '=', RESTORING).compile()),
+  ]);
+}
+
+/** Loads a backup into an empty database, or over a restore that did not finish, and leaves scheduling on hold. */
+export async function restore(file: string, options: OpenOptions): Promise<BackupSummary> {
+  const summary = await verifyBackupFile(file);
+  const { lanes, close } = await openBackend(options, (backend) => migrate(backend, options.log));
+  // Clearing away an unfinished restore can take longer than a commit may.
+  const db = databaseOn({ lanes: { ...lanes, commit: lanes.migrate }, close });
+  await load(file, summary.takenAt, db, lanes.migrate.dialect).finally(() => db.close());
+  return summary;
+}
