@@ -5,7 +5,7 @@ import type { Database } from '../store/database.ts';
 import type { Tables } from '../store/tables.ts';
 import { writeAudit } from './audit.ts';
 import type { GroupGrants } from './group-roles.ts';
-import type { AppRole, Principal } from './rights.ts';
+import { APP_RIGHTS, type AppRight, type AppRole, type Principal } from './rights.ts';
 import { getUser, type User } from './users.ts';
 
 export interface Grant {
@@ -34,6 +34,15 @@ export class Members {
 
   ofUser(userId: number): Promise<Member[]> {
     return findMembers(this.#database.read, { userId });
+  }
+
+  async rightsByApp(principal: Principal): Promise<{ app: string; rights: AppRight[] }[]> {
+    if (principal.ownApps.length === 0) return [];
+    const apps = this.#database.read.selectFrom('belfry_apps').where('id', 'in', principal.ownApps).orderBy('name');
+    return (await apps.select(['id', 'name']).execute()).map(({ id, name }) => ({
+      app: name,
+      rights: APP_RIGHTS.filter((right) => principal.can(right, id)),
+    }));
   }
 
   /** Replaces what was given to the user by hand, or with null removes it. What groups give is left alone. */

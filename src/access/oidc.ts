@@ -4,7 +4,7 @@ import { Problem } from '../problem.ts';
 import type { Settings } from '../settings.ts';
 import type { ExternalUser } from './sign-in.ts';
 
-export const CALLBACK_PATH = '/api/v1/oidc/callback';
+const CALLBACK_PATH = '/api/v1/oidc/callback';
 const TIMEOUT_S = 10;
 
 /** The authorization code flow with PKCE. The browser keeps the flow's secrets, so any node can finish it. */
@@ -34,7 +34,7 @@ export class OidcProvider {
     return { url: url.href, flow: [state, nonce, verifier].join('.') };
   }
 
-  /** `query` is the callback's query string. */
+  /** `query` is the callback's query string, with its question mark. */
   async finish(query: string, flow: string | undefined): Promise<ExternalUser> {
     const claims = await this.#claims(query, flow);
     const { oidcNameClaim, oidcGroupsClaim } = this.#settings;
@@ -60,7 +60,7 @@ export class OidcProvider {
     const provider = await this.#discover();
     try {
       const checks = { expectedState, expectedNonce, pkceCodeVerifier };
-      const tokens = await openid.authorizationCodeGrant(provider, new URL(`${this.#callbackUrl}?${query}`), checks);
+      const tokens = await openid.authorizationCodeGrant(provider, new URL(this.#callbackUrl + query), checks);
       // Expecting a nonce makes the library insist on an ID token.
       const claims = tokens.claims() as openid.IDToken;
       const { oidcNameClaim, oidcGroupsClaim } = this.#settings;

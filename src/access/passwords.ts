@@ -18,6 +18,8 @@ const COST: Cost = [2 ** 15, 8, 3];
 const COST_OF_RANDOM: Cost = [2 ** 10, 8, 1];
 const MAX_WAITING = 100;
 
+export const randomPassword = (): string => randomBytes(24).toString('hex');
+
 /** Hashes on Node's thread pool, one at a time, so that a burst of sign-ins leaves a core and the pool to jobs. */
 export class Passwords {
   readonly #turns = new Turns(1, MAX_WAITING);
@@ -28,7 +30,7 @@ export class Passwords {
 
   /** A password and its hash. */
   async generate(): Promise<{ password: string; hash: string }> {
-    const password = randomBytes(24).toString('hex');
+    const password = randomPassword();
     return { password, hash: await hashAt(password, COST_OF_RANDOM) };
   }
 

@@ -4,10 +4,10 @@
 export const APP_RIGHTS = ['view', 'operate', 'edit', 'edit-scripts', 'own'] as const;
 export type AppRight = (typeof APP_RIGHTS)[number];
 
-export const GLOBAL_RIGHTS = ['admin', 'audit'] as const;
-export type GlobalRight = (typeof GLOBAL_RIGHTS)[number];
+const GLOBAL_RIGHTS = ['admin', 'audit'] as const;
 
-export type Right = AppRight | GlobalRight;
+export const RIGHTS = [...APP_RIGHTS, ...GLOBAL_RIGHTS] as const;
+export type Right = (typeof RIGHTS)[number];
 
 export const APP_ROLES = ['viewer', 'operator', 'editor', 'owner'] as const;
 export type AppRole = (typeof APP_ROLES)[number];
@@ -21,7 +21,7 @@ const RIGHTS_OF_ROLE: Record<AppRole | GlobalRole, readonly Right[]> = {
   editor: ['view', 'operate', 'edit'],
   owner: ['view', 'operate', 'edit', 'own'],
   auditor: ['view', 'audit'],
-  admin: [...APP_RIGHTS, ...GLOBAL_RIGHTS],
+  admin: RIGHTS,
 };
 
 /** A role in one app. */
@@ -57,6 +57,8 @@ export class Principal implements Identity {
   readonly credential: Identity['credential'];
   /** The apps that lists, counts and searches may show. */
   readonly visibleApps: ReadonlySet<number> | 'all';
+  /** The apps in which it may have rights that it does not have everywhere. */
+  readonly ownApps: readonly number[];
   readonly #everywhere: ReadonlySet<Right>;
   readonly #byApp = new Map<number, Right[]>();
   readonly #scope: Scope | null;
@@ -77,7 +79,8 @@ export class Principal implements Identity {
       this.#byApp.set(appId, scripts ? [...rights, 'edit-scripts'] : rights);
     }
     const candidates = scope?.appIds ?? [...this.#byApp.keys()];
-    this.visibleApps = this.can('view') ? 'all' : new Set(candidates.filter((appId) => this.can('view', appId)));
+    this.ownApps = candidates.filter((appId) => this.can('view', appId));
+    this.visibleApps = this.can('view') ? 'all' : new Set(this.ownApps);
   }
 
   /** Without `appId`, asks whether the right is held everywhere, as global rights always are. */

@@ -7,7 +7,7 @@ import { type Database, StoreError } from '../store/database.ts';
 import type { Tables } from '../store/tables.ts';
 import { writeAudit } from './audit.ts';
 import type { Passwords } from './passwords.ts';
-import type { GlobalRole } from './rights.ts';
+import type { GlobalRole, Principal } from './rights.ts';
 
 /** The user that the first start makes. */
 export const ADMIN = 'admin';
@@ -83,6 +83,12 @@ export class Users {
 
   get(name: string): Promise<User> {
     return getUser(this.#database.read, name);
+  }
+
+  /** Null for the admin token, which belongs to no user. */
+  async behind({ userId }: Principal): Promise<User | null> {
+    const users = this.#database.read.selectFrom('belfry_users').selectAll();
+    return (await users.where('id', '=', userId).executeTakeFirst()) ?? null;
   }
 
   list(limit: number, afterName = ''): Promise<User[]> {

@@ -11,7 +11,7 @@
  */
 import type { FastifyInstance, FastifyReply, FastifyRequest, RouteOptions } from 'fastify';
 import type { Access } from '../../access/access.ts';
-import { APP_RIGHTS, GLOBAL_RIGHTS, isAppRight, type Principal, type Right } from '../../access/rights.ts';
+import { isAppRight, type Principal, RIGHTS, type Right } from '../../access/rights.ts';
 import type { Actor } from '../../engine/commands.ts';
 import { Problem } from '../../problem.ts';
 import type { Settings } from '../../settings.ts';
@@ -69,7 +69,7 @@ declare module 'fastify' {
 /** Why a change is made, for the audit trail. Percent-encode what is not ASCII. */
 export const REASON_HEADER = 'belfry-reason';
 const MAX_REASON = 1000;
-const ROUTE_RIGHTS: readonly unknown[] = ['public', 'executor', 'signed-in', ...APP_RIGHTS, ...GLOBAL_RIGHTS];
+const ROUTE_RIGHTS: readonly unknown[] = ['public', 'executor', 'signed-in', ...RIGHTS];
 
 export function actorOf(request: FastifyRequest): Actor {
   const header = request.headers[REASON_HEADER];

@@ -1,5 +1,5 @@
 /** Session cookies, and the check that keeps other sites from using them. */
-import { fastifyCookie } from '@fastify/cookie';
+import { parse, serialize } from 'cookie';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Session } from '../../access/credentials.ts';
 import { pathPrefix } from '../../settings.ts';
@@ -7,7 +7,7 @@ import { pathPrefix } from '../../settings.ts';
 const SESSION_COOKIE = 'belfry_session';
 
 export function readCookie(request: FastifyRequest, name: string): string | undefined {
-  return request.headers.cookie ? fastifyCookie.parse(request.headers.cookie)[name] : undefined;
+  return request.headers.cookie ? parse(request.headers.cookie)[name] : undefined;
 }
 
 /** A `maxAge` of 0 seconds removes the cookie. */
@@ -20,7 +20,7 @@ export function setCookie(
   const { settings } = reply.server;
   const secure = reply.request.protocol === 'https' || (settings.publicUrl?.startsWith('https:') ?? false);
   const defaults = { httpOnly: true, sameSite: 'strict', secure, path: pathPrefix(settings) || '/' } as const;
-  reply.header('set-cookie', fastifyCookie.serialize(name, value, { ...defaults, ...options }));
+  reply.header('set-cookie', serialize(name, value, { ...defaults, ...options }));
 }
 
 export function sessionSecretOf(request: FastifyRequest): string | undefined {
