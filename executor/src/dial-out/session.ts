@@ -1,6 +1,6 @@
 import type { OpenLink } from '../base-executor.ts';
 import type { LogCap } from '../capped-log.ts';
-import { Execution, type Host, type Perform } from '../execution.ts';
+import { Execution, type Host, type Perform, type Task } from '../execution.ts';
 import type { Logger } from '../handler.ts';
 import { type DialListener, Dialler, type DialSettings } from './dialler.ts';
 import { Ledger } from './ledger.ts';
@@ -112,7 +112,8 @@ export class Session implements OpenLink, Host, DialListener {
     const performers = actions.map((action) => this.#settings.performerFor(action));
     const declined: Declined[] = [];
     const accepted: [Execution, Perform][] = [];
-    let busyJobs: Set<number> | undefined;
+    // Made only when needed, which is seldom.
+    let underWay: Set<string> | undefined;
 
     for (const attempt of attempts) {
       const [id, sentAt, runId, jobId, jobName, action, param, plannedAt, number, shard, shards, alone] = attempt;
@@ -123,17 +124,22 @@ export class Session implements OpenLink, Host, DialListener {
         declined.push(lacking(id, actions[action]));
         continue;
       }
-      if (alone) busyJobs ??= this.#busyJobs();
-      const obstacle = alone && busyJobs?.has(jobId) ? 'This job is still running here.' : this.#obstacle(id, sentAt);
+      const task = { id, sentAt, runId, jobId, jobName, param, plannedAt, number, shard, shards };
+      let obstacle = this.#obstacle(id, sentAt);
+      if (!obstacle && (alone || number > 1)) {
+        underWay ??= new Set(this.#active().flatMap((execution) => keysOf(execution.task)));
+        const [jobKey, shardKey] = keysOf(task);
+        if (underWay.has(shardKey)) obstacle = 'An earlier attempt at this run is still running here.';
+        else if (alone && underWay.has(jobKey)) obstacle = 'This job is still running here.';
+      }
       if (obstacle) {
         declined.push({ id, why: 'busy', message: obstacle });
         continue;
       }
-      const task = { id, sentAt, runId, jobId, jobName, param, plannedAt, number, shard, shards };
       const execution = new Execution(task, this);
       this.#ledger.held.set(id, execution);
       this.#running++;
-      busyJobs?.add(jobId);
+      if (underWay) for (const key of keysOf(task)) underWay.add(key);
       accepted.push([execution, perform]);
     }
 
@@ -153,10 +159,6 @@ export class Session implements OpenLink, Host, DialListener {
     return [...this.#ledger.held.values()].filter((execution) => !execution.ending);
   }
 
-  #busyJobs(): Set<number> {
-    return new Set(this.#active().map(({ task }) => task.jobId));
-  }
-
   #unstopped(): number[] {
     return this.#active()
       .filter((execution) => execution.stoppedBecause === null)
@@ -166,6 +168,10 @@ export class Session implements OpenLink, Host, DialListener {
   #send(message: ExecutorMessage): void {
     this.#dialler.send(JSON.stringify(message));
   }
+}
+
+function keysOf({ jobId, runId, shard }: Task): [job: string, shard: string] {
+  return [`${jobId}`, `${runId}/${shard}`];
 }
 
 function lacking(id: number, action: Action | undefined): Declined {

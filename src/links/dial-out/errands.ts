@@ -98,7 +98,8 @@ class RunMessage {
   /** Returns about how long the message now is. */
   add(errand: Errand<Delivery, Receipt>): number {
     const { id, sentAt, runId, jobId, jobName, action, param, plannedAt, number, shard, shards } = errand.subject;
-    const alone = errand.subject.guarded || errand.subject.precheck === 'idle';
+    // `guarded` is not passed on: these executors drop repeats by id, and may rightly run several attempts of one job.
+    const alone = errand.subject.precheck === 'idle';
     const index = this.#indexOf(action);
     this.#errands.push(errand);
     this.#attempts.push([id, sentAt, runId, jobId, jobName, index, param, plannedAt, number, shard, shards, alone]);
