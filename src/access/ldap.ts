@@ -21,17 +21,19 @@ export async function askDirectory(
     if (ldapBindDn) await client.bind(ldapBindDn, settings.ldapBindPassword);
     const { searchEntries } = await client.search(ldapUserBase, {
       filter: new EqualityFilter({ attribute, value: name }),
-      attributes: [attribute, 'cn', 'displayName', 'memberOf'],
+      attributes: [attribute, 'cn', 'displayName', 'memberOf', 'entryUUID', 'objectGUID'],
+      explicitBufferAttributes: ['objectGUID'],
     });
     const [entry, ...others] = searchEntries;
-    // Directories match loosely. Another spelling of a name must not make a second user, or escape being disabled.
+    // Directories match loosely, and each further spelling of a name would bring more guesses at its password.
     const names = entry ? valuesOf(entry, attribute).map(foldName) : [];
     if (!entry || others.length > 0 || !names.includes(name)) return null;
-    const groups = await groupsOf(client, settings, entry, name);
+    const groups = await groupsOf(client, settings, entry);
     if (!(await accepts(client, entry.dn, password))) return null;
     const [title = ''] = [...valuesOf(entry, 'displayName'), ...valuesOf(entry, 'cn')];
-    const [firstName = name] = names;
-    return { source: 'ldap', subject: firstName, name: firstName, title, groups };
+    // Names are given to new people, who must not inherit roles. Active Directory has its own attribute for an id.
+    const [subject = entry.dn] = [...valuesOf(entry, 'entryUUID'), ...valuesOf(entry, 'objectGUID')];
+    return { source: 'ldap', subject, name: names[0] ?? name, title, groups };
   } catch (error) {
     log.error({ cause: String(error) }, 'the LDAP directory could not be asked');
     throw new Problem('unavailable', 'directory-unavailable', "The directory failed. The server's log has the cause.");
@@ -52,9 +54,10 @@ async function accepts(client: Client, dn: string, password: string): Promise<bo
 }
 
 /** Groups under the group base go by their `cn`. Those in `memberOf` could be anywhere, so go by their whole DN. */
-async function groupsOf(client: Client, settings: Settings, user: Entry, name: string): Promise<string[]> {
+async function groupsOf(client: Client, settings: Settings, user: Entry): Promise<string[]> {
   if (!settings.ldapGroupBase) return valuesOf(user, 'memberOf');
-  const filters = Object.entries({ member: user.dn, uniqueMember: user.dn, memberUid: name }).map(
+  const [memberUid = ''] = valuesOf(user, settings.ldapNameAttribute);
+  const filters = Object.entries({ member: user.dn, uniqueMember: user.dn, memberUid }).map(
     ([attribute, value]) => new EqualityFilter({ attribute, value }),
   );
   const { searchEntries } = await client.search(settings.ldapGroupBase, {
@@ -68,5 +71,7 @@ async function groupsOf(client: Client, settings: Settings, user: Entry, name: s
 function valuesOf(entry: Entry, attribute: string): string[] {
   return Object.entries(entry)
     .filter(([key]) => key.toLowerCase() === attribute.toLowerCase())
-    .flatMap(([, values]) => [values].flat().map(String));
+    .flatMap(([, values]) =>
+      [values].flat().map((value) => (typeof value === 'string' ? value : value.toString('hex'))),
+    );
 }

@@ -26,12 +26,10 @@ export async function startAccessNode(database: Database, flags: Record<string, 
   const log = pino({ level: 'debug' }, { write: (line) => logged.push(line) });
   const settings = readSettings({ adminToken: ADMIN_TOKEN, ...flags }, {});
   const access = await openAccess({ database, settings, log });
+  onTestFinished(() => access.close());
   const server = await createHttpServer({ access, database, settings, log });
+  onTestFinished(() => server.close());
   addAccessRoutes(server);
-  onTestFinished(async () => {
-    await server.close();
-    await access.close();
-  });
 
   /** Calls such as `admin('POST /users', { name: 'kim' })`, under /api/v1. */
   function client(headers: Record<string, string> = {}, remoteAddress?: string) {

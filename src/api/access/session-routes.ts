@@ -9,8 +9,6 @@ import { meSchema, passwordChangeSchema, sessionSchema, signInMethodsSchema, sig
 import { showUser } from './views.ts';
 
 const tags = ['Sign-in'];
-/** Anyone can send these bodies, so they are kept small. */
-const PUBLIC_BODY_BYTES = 16 * 1024;
 
 export function addSessionRoutes(server: HttpServer): void {
   const { access, settings } = server;
@@ -28,7 +26,6 @@ export function addSessionRoutes(server: HttpServer): void {
     '/api/v1/session',
     {
       config: { right: 'public' },
-      bodyLimit: PUBLIC_BODY_BYTES,
       schema: { tags, summary: 'Sign in, and get a cookie', body: signInSchema, response: { 200: sessionSchema } },
     },
     async ({ body }, reply) => {
@@ -41,7 +38,6 @@ export function addSessionRoutes(server: HttpServer): void {
     '/api/v1/session',
     {
       config: { right: 'public' },
-      bodyLimit: PUBLIC_BODY_BYTES,
       schema: { tags, summary: 'Sign out', response: { 204: noContent } },
     },
     async (_request, reply) => {

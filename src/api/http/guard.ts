@@ -7,7 +7,7 @@
  * server.get('/api/v1/runs/:id', { config: { right: 'view', owner: { of: 'run', appId: appOfRun } } }, showRun);
  * ```
  *
- * The caller is known before the body is read. The app is found after the input is validated.
+ * All is checked before the body is read, except that an `owner` is asked once the input is validated.
  */
 import type { FastifyInstance, FastifyReply, FastifyRequest, RouteOptions } from 'fastify';
 import type { Access } from '../../access/access.ts';
@@ -142,12 +142,12 @@ export function addGuard(server: FastifyInstance, database: Database): void {
 
   // Both hooks take callbacks, so that executors' requests pass without a promise.
   server.addHook('onRequest', (request, _reply, done) => {
-    if (request.routeOptions.config.right === 'executor' || request.is404) done();
-    else admit(request).then(() => done(), done);
+    if (request.routeOptions.config.right === 'executor') done();
+    else admit(request, appInPath).then(() => done(), done);
   });
   server.addHook('preHandler', (request, _reply, done) => {
-    const { right, owner = appInPath } = request.routeOptions.config;
-    if (right && isAppRight(right)) admitToApp(request, right, owner).then(() => done(), done);
+    const { right, owner } = request.routeOptions.config;
+    if (owner && right && isAppRight(right)) admitToApp(request, right, owner).then(() => done(), done);
     else done();
   });
 }
@@ -161,8 +161,8 @@ function declarationsOf({ method, url, config }: RouteOptions): DeclaredRoute[] 
   return [method].flat().map((each) => ({ method: each, url, right, owner }));
 }
 
-async function admit(request: FastifyRequest): Promise<void> {
-  const { right } = request.routeOptions.config;
+async function admit(request: FastifyRequest, appInPath: Owner): Promise<void> {
+  const { right, owner } = request.routeOptions.config;
   const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
   const secret = token ?? sessionSecretOf(request);
   // A browser attaches cookies by itself, never a token. A public POST is checked too, since it may sign in.
@@ -182,6 +182,7 @@ async function admit(request: FastifyRequest): Promise<void> {
   }
   request.principal = principal;
   if (right === 'admin' || right === 'audit') demand(request, right);
+  else if (!owner && right && isAppRight(right)) await admitToApp(request, right, appInPath);
 }
 
 async function admitToApp(request: FastifyRequest, right: Right, owner: Owner): Promise<void> {

@@ -4,20 +4,21 @@ import { createSecureContext } from 'node:tls';
 import {
   type FastifyBaseLogger,
   type FastifyInstance,
+  type FastifyRequest,
   fastify,
   LogController,
   type RawReplyDefaultExpression,
   type RawServerDefault,
 } from 'fastify';
 import { serializerCompiler, type ZodTypeProvider } from 'fastify-type-provider-zod';
-import type { z } from 'zod';
 import type { Access } from '../../access/access.ts';
 import { Problem } from '../../problem.ts';
 import { pathPrefix, type Settings } from '../../settings.ts';
 import type { Database } from '../../store/database.ts';
 import { addGuard } from './guard.ts';
+import { addInputHandling, MAX_BODY_BYTES } from './input.ts';
 import { addOpenApi } from './openapi.ts';
-import { problemOfIssues, sendProblem } from './problems.ts';
+import { sendProblem } from './problems.ts';
 
 /** A server whose routes take zod schemas, and whose handlers are typed by them. */
 export type HttpServer = FastifyInstance<
@@ -36,9 +37,6 @@ export interface HttpServerOptions {
   /** Maps a URL to the one that is routed. The public URL's path prefix is already gone. */
   readonly rewriteUrl?: (url: string) => string;
 }
-
-/** JSON may spend six bytes on each byte of a 1 MiB script, and the rest of the job needs room too. */
-export const MAX_BODY_BYTES = 8 * 1024 * 1024;
 
 const SECURITY_HEADERS = {
   // The console's components inject style elements. No script runs but the console's own files.
@@ -76,17 +74,22 @@ export async function createHttpServer(options: HttpServerOptions): Promise<Http
       reply.headers(SECURITY_HEADERS);
       if (request.protocol === 'https') reply.header('strict-transport-security', 'max-age=15552000');
     }
-    done();
+    // Refused here, since Fastify would first read a stranger's body.
+    done(request.is404 ? noRoute(request) : undefined);
   });
   addGuard(server, database);
   addInputHandling(server);
   server.setSerializerCompiler(serializerCompiler);
   server.setErrorHandler(sendProblem);
   server.setNotFoundHandler((request) => {
-    throw new Problem('not-found', 'route-not-found', `There is no ${request.method} ${request.url.split('?')[0]}.`);
+    throw noRoute(request);
   });
   await addOpenApi(server);
   return server.withTypeProvider<ZodTypeProvider>();
+}
+
+function noRoute({ method, url }: FastifyRequest): Problem {
+  return new Problem('not-found', 'route-not-found', `There is no ${method} ${url.split('?')[0]}.`);
 }
 
 /** A proxy may pass the prefix on or strip it, and executors call the server directly, so it is optional. */
@@ -106,22 +109,4 @@ function tlsOptions({ tlsCert, tlsKey }: Settings): object {
   } catch (error) {
     throw new Problem('invalid', 'invalid-setting', `cannot use tls-cert and tls-key: ${(error as Error).message}`);
   }
-}
-
-/** Bodies are JSON. A missing or empty one, whatever its type, is validated as `{}`. */
-function addInputHandling(server: FastifyInstance): void {
-  const parseJson = server.getDefaultJsonParser('error', 'error');
-  server.removeAllContentTypeParsers();
-  server.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, body, done) => {
-    if (body === '') done(null, undefined);
-    else void parseJson(request, body, done);
-  });
-  server.addContentTypeParser('*', { parseAs: 'buffer' }, (request, body, done) => {
-    if (body.length === 0 || request.is404) done(null, undefined);
-    else done(Object.assign(new Error('not JSON'), { statusCode: 415 }));
-  });
-  server.setValidatorCompiler<z.ZodType>(({ schema }) => (input) => {
-    const parsed = schema.safeParse(input ?? {});
-    return parsed.success ? { value: parsed.data } : { error: problemOfIssues(parsed.error.issues) };
-  });
 }

@@ -1,0 +1,99 @@
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Command } from 'commander';
+import fc from 'fast-check';
+import { afterAll, expect, test } from 'vitest';
+import { Problem } from './problem.ts';
+import { addSettingFlags, readSettings } from './settings.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'belfry-settings-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+
+function read(flags: string, env = {}, file?: string) {
+  const args = flags.split(' ').filter(Boolean);
+  if (file !== undefined) {
+    writeFileSync(join(folder, 'belfry.yaml'), file);
+    args.push('--config', join(folder, 'belfry.yaml'));
+  }
+  const command = addSettingFlags(new Command().exitOverride().configureOutput({ writeErr() {} }));
+  return readSettings(command.parse(args, { from: 'user' }).opts(), env);
+}
+
+const NAMES = Object.keys(read(''));
+const keyOf = (name: string) => name.replace(/[A-Z]/g, '-$&').toLowerCase();
+
+test('the defaults are safe', () => {
+  expect(read('')).toMatchObject({
+    port: 8080,
+    host: '127.0.0.1',
+    demo: false,
+    trustedProxies: [],
+    retention: 2.592e9,
+  });
+  expect(read('')).toMatchObject({ adminPassword: undefined, adminToken: undefined, executorToken: undefined });
+});
+
+test('a flag beats a variable, which beats the file', () => {
+  const env = { BELFRY_PORT: '2', BELFRY_HOST: '::1', BELFRY_DATA: '', BELFRY_LOG_LEVEL: 'WARN' };
+  const settings = read('--port 0 --demo', env, 'port: 3\nhost: 0.0.0.0\ndata: /srv\nzone:\n');
+  expect(settings).toMatchObject({ port: 0, host: '::1', data: '/srv', demo: true, logLevel: 'warn', zone: undefined });
+});
+
+test('a file is read as it was written', () => {
+  const lines = [
+    '\ufeffexecutor-token: 007',
+    'demo: false',
+    'trusted-proxies: [10.0.0.0/8]',
+    'group-roles:',
+    '  运维: admin',
+  ];
+  expect(read('', {}, lines.join('\r\n'))).toMatchObject({
+    executorToken: '007',
+    demo: false,
+    trustedProxies: ['10.0.0.0/8'],
+    groupRoles: { 运维: ['admin'] },
+  });
+  expect(read('', {}, '# nothing yet\n')).toEqual(read(''));
+});
+
+test.each([
+  ['--port 70000', {}, undefined, '--port: must be a number from 0 to 65535'],
+  ['', { BELFRY_PORT: 'tcp://10.0.0.1:80' }, undefined, 'BELFRY_PORT: must be a number'],
+  ['', {}, 'retention: long', /^retention in .*: must be a duration/],
+  ['', {}, 'retension: 1d', 'unknown key "retension"'],
+  ['', {}, '- port', 'must hold "key: value" lines'],
+  ['--config /nowhere.yaml', {}, undefined, 'cannot read /nowhere.yaml'],
+  ['--zone Mars/Olympus', {}, undefined, '--zone: must be a time zone'],
+  ['--trusted-proxies all', {}, undefined, '--trusted-proxies: must list addresses'],
+  ['--public-url example.com', {}, undefined, '--public-url: must be a URL'],
+  ['--group-roles {a:[root]}', {}, undefined, '--group-roles: must map each group to roles'],
+  ['--tls-cert a.pem', {}, undefined, 'tls-cert needs tls-key'],
+  ['--admin-password x', {}, undefined, "unknown option '--admin-password'"],
+])('%s %j %j is refused by name', (flags, env, file, message) => {
+  expect(() => read(flags, env, file)).toThrow(message);
+});
+
+test('messages never repeat a secret', () => {
+  expect(() => read('--database jdbc:mysql://root:hunter2@db/x')).toThrow(/^--database: (?!.*hunter2)/s);
+  expect(() => read('', {}, 'admin-password: "hunter2\nport: 1')).toThrow(/^cannot read (?!.*hunter2)/s);
+});
+
+test('any value is either taken or refused with a problem', () => {
+  fc.assert(
+    fc.property(fc.constantFrom(...NAMES), fc.oneof(fc.string(), fc.webUrl(), fc.jsonValue()), (name, value) => {
+      try {
+        readSettings({ [name]: value }, {});
+      } catch (error) {
+        expect(error).toBeInstanceOf(Problem);
+        expect((error as Problem).message).toContain(keyOf(name));
+      }
+    }),
+    { seed: 1, numRuns: 1000 },
+  );
+});
+
+test('the manual lists every setting', () => {
+  const manual = readFileSync(new URL('../docs/settings.md', import.meta.url), 'utf8');
+  expect(NAMES.map(keyOf).filter((key) => !manual.includes(`\`${key}\``))).toEqual([]);
+});
