@@ -6,7 +6,7 @@ import type { Tables } from '../store/tables.ts';
 import { writeAudit } from './audit.ts';
 import type { GroupGrants } from './group-roles.ts';
 import { APP_RIGHTS, type AppRight, type AppRole, type Principal } from './rights.ts';
-import { getUser, type User } from './users.ts';
+import { lockUser, type User } from './users.ts';
 
 export interface Grant {
   readonly role: AppRole;
@@ -48,7 +48,7 @@ export class Members {
   /** Replaces what was given to the user by hand, or with null removes it. What groups give is left alone. */
   async set(appId: number, name: string, grant: Grant | null, granter: Principal, by: Actor): Promise<void> {
     await this.#database.write.transaction().execute(async (transaction) => {
-      const user = await getUser(transaction, name);
+      const user = await lockUser(transaction, name);
       const held = (await findMembers(transaction, { appId, userId: user.id })).find(({ via }) => via === 'hand');
       if (grant?.scripts && !held?.scripts && !granter.can('edit-scripts', appId)) {
         throw new Problem('forbidden', 'missing-right', 'Only someone who may edit scripts can let others.', 'scripts');

@@ -13,7 +13,15 @@ import { MAX_PASSWORD_LENGTH, type Passwords } from './passwords.ts';
 import type { Refusal } from './refusals.ts';
 import { digestOf } from './secrets.ts';
 import { Turns } from './turns.ts';
-import { findUser, foldName, insertUser, passwordKeptElsewhere, type User, userNameSpec } from './users.ts';
+import {
+  findUser,
+  foldName,
+  insertUser,
+  isDuplicate,
+  passwordKeptElsewhere,
+  type User,
+  userNameSpec,
+} from './users.ts';
 
 /** A person for whom a provider or a directory vouches. */
 export interface ExternalUser {
@@ -111,18 +119,17 @@ export class SignIn {
     }
   }
 
-  #admitExternal(person: ExternalUser, origin: string | null): Promise<Session> {
+  async #admitExternal(person: ExternalUser, origin: string | null): Promise<Session> {
     const { database, settings } = this.#parts;
-    const subject = digestOf(`${person.source} ${person.subject}`);
-    const title = person.title.slice(0, MAX_TITLE);
+    const { id } = await findOrEnrol(database, person, origin);
+    const grants = grantsOfGroups(settings.groupRoles, person.groups);
     return database.write.transaction().execute(async (transaction) => {
-      const known = transaction.selectFrom('belfry_users').selectAll().where('subject', '=', subject);
-      const user =
-        (await known.executeTakeFirst()) ?? (await enrol(transaction, { ...person, subject, title }, origin));
-      const session = await this.#admit(transaction, { ...user, title }, origin);
-      const grants = grantsOfGroups(settings.groupRoles, person.groups);
+      const title = person.title.slice(0, MAX_TITLE);
+      await transaction.updateTable('belfry_users').set({ title }).where('id', '=', id).execute();
+      const user = await transaction.selectFrom('belfry_users').selectAll().where('id', '=', id).executeTakeFirst();
+      if (!user || user.disabled) throw new Problem('unauthenticated', 'user-disabled', 'This user is disabled.');
       await applyGroupGrants(transaction, user, grants, actor(user.name, origin));
-      return session;
+      return this.#admit(transaction, user, origin);
     });
   }
 
@@ -130,14 +137,12 @@ export class SignIn {
     // The user may have been disabled, or the password changed, while it was being checked.
     const { numUpdatedRows } = await transaction
       .updateTable('belfry_users')
-      .set({ signed_in_at: Date.now(), signed_in_from: origin, title: user.subject ? user.title : undefined })
+      .set({ signed_in_at: Date.now(), signed_in_from: origin })
       .where('id', '=', user.id)
       .where('disabled', '=', 0)
       .where('password_hash', user.password_hash === null ? 'is' : '=', user.password_hash)
       .executeTakeFirstOrThrow();
-    if (!numUpdatedRows) {
-      throw user.disabled ? new Problem('unauthenticated', 'user-disabled', 'This user is disabled.') : wrongPassword();
-    }
+    if (!numUpdatedRows) throw wrongPassword();
     const change = { action: 'session.start', target: user.name, after: { source: user.source } };
     await writeAudit(transaction, actor(user.name, origin), change);
     return startSession(transaction, user.id, this.#parts.settings.sessionLifetime);
@@ -154,12 +159,21 @@ function guessAt(name: string, user: User | undefined, origin: string | null): G
 }
 
 /** A name that is taken is refused, never linked: at many providers people choose their own. */
-async function enrol(transaction: Kysely<Tables>, person: ExternalUser, origin: string | null): Promise<User> {
-  const { source, subject, title } = person;
+async function findOrEnrol(database: Database, person: ExternalUser, origin: string | null): Promise<User> {
+  const { source } = person;
+  const subject = digestOf(`${source} ${person.subject}`);
+  const bySubject = database.read.selectFrom('belfry_users').selectAll().where('subject', '=', subject);
+  const known = await bySubject.executeTakeFirst();
+  if (known) return known;
   const { data: name, error } = userNameSpec.safeParse(person.name);
   if (error) throw new Problem('unauthenticated', 'unusable-name', `The user's name ${error.issues[0]?.message}.`);
-  if (await findUser(transaction, name)) {
+  try {
+    const by = actor(name, origin);
+    return await database.write.transaction().execute((store) => insertUser(store, { name, source, subject }, by));
+  } catch (failure) {
+    if (!isDuplicate(failure)) throw failure;
+    const enrolledMeanwhile = await bySubject.executeTakeFirst();
+    if (enrolledMeanwhile) return enrolledMeanwhile;
     throw new Problem('conflict', 'name-taken', `Another user is named ${name}. An administrator can delete that one.`);
   }
-  return insertUser(transaction, { name, source, subject, title }, actor(name, origin));
 }

@@ -42,6 +42,13 @@ export async function getUser(store: Kysely<Tables>, name: string): Promise<User
   return user;
 }
 
+/** Locks the user's row, so that changes made at once take turns and each is audited against the last. */
+export async function lockUser(transaction: Kysely<Tables>, name: string): Promise<User> {
+  const unchanged = transaction.updateTable('belfry_users').set((row) => ({ disabled: row.ref('disabled') }));
+  await unchanged.where('name', '=', foldName(name)).execute();
+  return getUser(transaction, name);
+}
+
 export async function insertUser(
   transaction: Kysely<Tables>,
   row: Pick<UserRow, 'name' | 'source'> & Partial<Insertable<UserRow>>,
@@ -119,7 +126,7 @@ export class Users {
     const { title, role, disabled, password } = changes;
     const password_hash = password === undefined ? undefined : await this.#passwords.hash(password);
     return this.#database.write.transaction().execute(async (transaction) => {
-      const before = await getUser(transaction, name);
+      const before = await lockUser(transaction, name);
       if (password_hash && before.source !== 'local') throw passwordKeptElsewhere(before);
       const columns = { title, role, password_hash, disabled: disabled === undefined ? undefined : Number(disabled) };
       if (Object.values(columns).every((value) => value === undefined)) return before;
@@ -135,7 +142,7 @@ export class Users {
 
   async delete(name: string, by: Actor): Promise<void> {
     await this.#database.write.transaction().execute(async (transaction) => {
-      const user = await getUser(transaction, name);
+      const user = await lockUser(transaction, name);
       if (user.name === ADMIN) {
         throw new Problem('conflict', 'built-in-user', 'The user admin can be disabled, but not deleted.');
       }

@@ -86,7 +86,8 @@ describe.runIf(await ensureProgram({ command: 'slapd', apt: 'slapd' }))('with Op
 
   test.each(DATABASE_KINDS)('on %s, groups give roles', async (kind) => {
     const { signIn } = await start({}, kind);
-    expect((await (await signIn('KIM', 'pw-Kim'))('GET /me')).body).toMatchObject({
+    const [kim] = await Promise.all(['KIM', 'kim', 'Kim'].map((name) => signIn(name, 'pw-Kim')));
+    expect((await kim('GET /me')).body).toMatchObject({
       user: { name: 'kim', title: 'Person Kim', source: 'ldap', hasPassword: false },
       rights: ['view', 'audit'],
       apps: [{ app: 'pay', rights: ['view', 'operate'] }],

@@ -68,6 +68,10 @@ describe.each(DATABASE_KINDS)('on %s', (kind) => {
       { before: { role: 'operator' }, after: { role: 'editor' } },
       { before: null, after: { role: 'operator' } },
     ]);
+
+    const atOnce = await Promise.all([1, 2, 3, 4].map(() => owner('PUT /apps/pay/members/kim', { role: 'viewer' })));
+    expect(atOnce.map(({ status }) => status)).toEqual([200, 200, 200, 200]);
+    expect(await audited('action=member&target=kim')).toHaveLength(4);
   });
 
   test('an API token has what both its scope and its user allow', async () => {
