@@ -35,7 +35,8 @@ const runPosition = z
   .object({ path: z.enum(Object.keys(PATH_KEYS) as Path[]), key: z.array(z.int()) })
   .refine(({ path, key }) => key.length === PATH_KEYS[path].length);
 
-export function runRoutes(server: HttpServer, { scheduler, database: { read: db } }: Services): void {
+export function runRoutes(server: HttpServer, { scheduler, database }: Services): void {
+  const db = database.read;
   const owner = ownerOfRun(db);
   const answers = { tags, params: runParams, response: { 200: runAnswer } };
 
@@ -56,7 +57,7 @@ export function runRoutes(server: HttpServer, { scheduler, database: { read: db 
       const scope = await scopeOf(db, request, query.app);
       const job = query.job === undefined ? undefined : await onlyJobNamed(db, scope, query.job);
       const page = { limit: query.limit, after: readCursor(query.cursor, runPosition) };
-      const { rows, next } = await searchRuns(db, { ...filterOf(query), scope, job }, page);
+      const { rows, next } = await searchRuns(database, { ...filterOf(query), scope, job }, page);
       return pageOfSlice({ rows: await describeRuns(db, rows), next }, summariseRun);
     },
   );

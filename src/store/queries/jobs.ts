@@ -1,6 +1,6 @@
 import { type Expression, type SelectQueryBuilder, type SqlBool, sql } from 'kysely';
 import type { Tables } from '../tables.ts';
-import { type AppScope, among, holds, inScope, type Reader, type Slice, sliceOf } from './reader.ts';
+import { type AppScope, among, holds, holdsExactly, inScope, type Reader, type Slice, sliceOf } from './reader.ts';
 import { readSpec, type StoredSpec } from './stored-spec.ts';
 
 export interface StoredJob extends StoredSpec {
@@ -89,8 +89,8 @@ function jobsMatching(db: Reader, filter: JobFilter): JobsQuery {
   const conditions = [inScope('app_id', scope), sql<SqlBool>`archived_at is ${sql.raw(archived ? 'not ' : '')}null`];
   if (enabled !== undefined) conditions.push(among(sql.ref('enabled'), [Number(enabled)]));
   if (paused !== undefined) conditions.push(among(sql.ref('paused'), [Number(paused)]));
-  if (tag) conditions.push(holds('spec', '"tags":[', JSON.stringify(tag), '],"enabled":'));
-  if (owner) conditions.push(holds('spec', `"owner":${JSON.stringify(owner)},"tags":`));
+  if (tag) conditions.push(holdsExactly('spec', '"tags":[', JSON.stringify(tag), '],"enabled":'));
+  if (owner) conditions.push(holdsExactly('spec', '', `"owner":${JSON.stringify(owner)},"tags":`, ''));
   for (const [field, part] of Object.entries(containing)) {
     if (part) conditions.push(fieldsHold([field as TextField], part));
   }

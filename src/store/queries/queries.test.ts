@@ -98,11 +98,11 @@ describe.each(DATABASE_KINDS)('queries on %s', (kind) => {
           run.listedAt < (filter.before ?? 1000),
       );
       const scope = filter.job ? [filter.job.appId] : filter.scope;
-      let page = await searchRuns(database.read, { ...filter, scope }, { limit }, bounds);
+      let page = await searchRuns(database, { ...filter, scope }, { limit }, bounds);
       const found = [...page.rows];
       while (page.next) {
         paths.add(page.next.path);
-        page = await searchRuns(database.read, { ...filter, scope }, { limit, after: page.next }, bounds);
+        page = await searchRuns(database, { ...filter, scope }, { limit, after: page.next }, bounds);
         expect(page.rows.length).toBeLessThanOrEqual(limit);
         found.push(...page.rows);
       }
@@ -125,7 +125,7 @@ describe.each(DATABASE_KINDS)('queries on %s', (kind) => {
   test('counts runs by state', async () => {
     const within = RUNS.filter((run) => run.appId !== 2 && run.listedAt >= 20 && run.listedAt < 120);
     const expected = RUN_STATES.map((state) => [state, within.filter((run) => run.state === state).length]);
-    expect(await countRuns(database.read, [1, 3], 20, 120)).toEqual(Object.fromEntries(expected));
+    expect(await countRuns(database, [1, 3], 20, 120)).toEqual(Object.fromEntries(expected));
   });
 
   test.each([
@@ -145,6 +145,7 @@ describe.each(DATABASE_KINDS)('queries on %s', (kind) => {
     [{ text: '5' }, ['idle']],
     [{ tag: 'night' }, ['settle']],
     [{ tag: 'money' }, ['settle']],
+    [{ tag: 'Money' }, []],
     [{ owner: 'pay' }, ['settle']],
     [{ containing: { owner: 'pay' } }, ['settle', 'report']],
     [{ enabled: false }, ['Zip']],

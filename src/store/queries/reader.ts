@@ -1,7 +1,11 @@
 import { type Expression, type Kysely, type SqlBool, sql } from 'kysely';
+import type { Database } from '../database.ts';
 import type { Tables } from '../tables.ts';
 
 export type Reader = Kysely<Tables>;
+
+/** For the queries that must differ by database. */
+export type Source = Pick<Database, 'kind' | 'read'>;
 
 /** The ids of the apps that a query may look at, or null for all. */
 export type AppScope = readonly number[] | null;
@@ -27,12 +31,30 @@ export function inScope(column: string, scope: AppScope): Expression<SqlBool> {
   return scope === null ? sql`1 = 1` : among(sql.ref(column), scope);
 }
 
+function patternOf(texts: string[]): string {
+  return `%${texts.map((text) => text.replace(/[!%_]/g, '!$&')).join('%')}%`;
+}
+
+function like(value: Expression<unknown>, pattern: string): Expression<SqlBool> {
+  return sql`${value} like ${pattern} escape '!'`;
+}
+
 /** Whether a column holds these texts in this order, in either case of ASCII letters. Users' text stays text. */
 export function holds(column: string, ...texts: string[]): Expression<SqlBool> {
-  const pattern = `%${texts.map((text) => text.replace(/[!%_]/g, '!$&')).join('%')}%`;
-  const inLowerCase = sql<SqlBool>`lower(${sql.ref(column)}) like ${pattern.toLowerCase()} escape '!'`;
+  const pattern = patternOf(texts);
+  const lowerCase = pattern.toLowerCase();
+  // Lowering a column takes longer than searching it, and Chinese has no case.
+  if (lowerCase === pattern.toUpperCase()) return like(sql.ref(column), pattern);
+  const lowered = sql`lower(${sql.ref(column)})`;
   // Only MySQL lowers other letters, so the others must at least find them as they were typed.
   const asTyped = pattern.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-  if (asTyped === pattern.toLowerCase()) return inLowerCase;
-  return sql`(${inLowerCase} or lower(${sql.ref(column)}) like ${asTyped} escape '!')`;
+  return asTyped === lowerCase
+    ? like(lowered, lowerCase)
+    : sql`(${like(lowered, lowerCase)} or ${like(lowered, asTyped)})`;
+}
+
+/** Whether a column holds `text`, in this very case, between two marks. SQLite's `like` alone would ignore case. */
+export function holdsExactly(column: string, opening: string, text: string, closing: string): Expression<SqlBool> {
+  const value = sql.ref(column);
+  return sql`(${like(value, patternOf([opening, text, closing]))} and replace(${value}, ${text}, '') <> ${value})`;
 }

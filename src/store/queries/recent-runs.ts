@@ -39,11 +39,15 @@ async function extend(db: Reader, strips: Strip[], size: number, count: number):
     const window = newestOf(strip.unread, size);
     strip.unread = window.oldest > strip.unread.oldest ? { ...strip.unread, newest: window.oldest - 1 } : null;
     selects.push(sql`select * from (
-      select id, job_id, state, planned_at, ended_at from belfry_runs where ${ofJob(strip.jobId, window)}
+      select id from belfry_runs where ${ofJob(strip.jobId, window)}
       order by bucket desc, job_id desc, id desc limit ${sql.lit(count - strip.runs.length)}
     ) as strip`);
   }
   if (selects.length === 0) return;
-  const { rows } = await sql<RecentRun>`${sql.join(selects, sql` union all `)} order by id desc`.execute(db);
+  // The probes read the index alone: asked for more columns, MariaDB fetches a row for each empty bucket too.
+  const { rows } = await sql<RecentRun>`
+    select run.id, job_id, state, planned_at, ended_at
+    from (${sql.join(selects, sql` union all `)}) as found join belfry_runs as run on run.id = found.id
+    order by run.id desc`.execute(db);
   for (const strip of strips) strip.runs.push(...rows.filter((run) => run.job_id === strip.jobId));
 }

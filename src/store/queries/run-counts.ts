@@ -1,13 +1,14 @@
 import { sql } from 'kysely';
 import { RUN_STATES, type RunState } from '../../engine/records.ts';
-import { type AppScope, among, type Reader } from './reader.ts';
+import { type AppScope, among, type Source } from './reader.ts';
+import { inState } from './run-search.ts';
 
 /**
  * How many runs of each state are listed from one instant up to another. The cost grows with their number. Succeeded
  * runs are in no index by state, so they are what is left of the total.
  */
 export async function countRuns(
-  db: Reader,
+  source: Source,
   scope: AppScope,
   from: number,
   before: number,
@@ -15,10 +16,10 @@ export async function countRuns(
   const range = sql`listed_at >= ${sql.lit(from)} and listed_at < ${sql.lit(before)}`;
   const visible = scope ? sql`${range} and ${among(sql`app_id + 0`, scope)}` : range;
   const counts = RUN_STATES.map((state) => {
-    const ofState = state === 'succeeded' ? sql`` : sql`and state = ${sql.lit(state)} and state <> 'succeeded'`;
+    const ofState = state === 'succeeded' ? sql`` : sql`and ${inState(source, state)}`;
     return sql`(select count(*) from belfry_runs where ${visible} ${ofState}) as ${sql.id(state)}`;
   });
-  const { rows } = await sql<Record<RunState, number>>`select ${sql.join(counts)}`.execute(db);
+  const { rows } = await sql<Record<RunState, number>>`select ${sql.join(counts)}`.execute(source.read);
   const { succeeded: total, ...others } = rows[0] as Record<RunState, number>;
   return { ...others, succeeded: Object.values(others).reduce((left, count) => left - count, total) };
 }

@@ -8,7 +8,7 @@ import { type Reason, RUN_STATES, type RunCause, type RunState } from '../../eng
 import { BUCKET_SIZE } from '../run-rows.ts';
 import type { RunRow } from '../tables.ts';
 import { bucketOf, bucketsOfApp, MAX_BUCKETS_AT_ONCE, newestOf, ofApp, ofJob } from './job-buckets.ts';
-import { type AppScope, among, type Reader, type Slice } from './reader.ts';
+import { type AppScope, among, type Reader, type Slice, type Source } from './reader.ts';
 
 export interface RunFilter {
   scope: AppScope;
@@ -47,7 +47,7 @@ export interface SearchLimits {
   budgetMs: number;
 }
 
-const LIMITS: SearchLimits = { window: 10_000, few: 5000, budgetMs: 40 };
+const LIMITS: SearchLimits = { window: 5000, few: 5000, budgetMs: 40 };
 
 type Condition = Expression<SqlBool>;
 
@@ -58,7 +58,7 @@ interface Lane {
 }
 
 export async function searchRuns(
-  db: Reader,
+  source: Source,
   filter: RunFilter,
   page: { limit: number; after?: RunPosition },
   limits: SearchLimits = LIMITS,
@@ -67,14 +67,14 @@ export async function searchRuns(
     return { rows: [], next: null };
   }
   const deadline = performance.now() + limits.budgetMs;
-  const path = page.after?.path ?? (await choosePath(db, filter, limits.few));
+  const path = page.after?.path ?? (await choosePath(source, filter, limits.few));
   const keyOf = (row: RunRow): Key => PATH_KEYS[path].map((column) => row[column]);
   const found: RunRow[] = [];
   let after = page.after?.key ?? null;
   do {
     const scan = { path, after, checks: checksOf(filter, path), limit: page.limit + 1 - found.length, ...limits };
-    const lanes = await lanesOf(db, filter, path, after);
-    const scans = await Promise.all(lanes.map((lane) => scanLane(db, lane, scan)));
+    const lanes = await lanesOf(source, filter, path, after);
+    const scans = await Promise.all(lanes.map((lane) => scanLane(source.read, lane, scan)));
     // Below the point where the first lane stopped, rows of that lane may be missing.
     const stop = scans.flatMap(({ next }) => (next ? [next] : [])).sort(newestFirst)[0] ?? null;
     const rows = scans.flatMap(({ rows }) => rows).sort((a, b) => newestFirst(keyOf(a), keyOf(b)));
@@ -87,10 +87,10 @@ export async function searchRuns(
 }
 
 /** Every run that matches, newest first, however long it takes to find them. */
-export async function* eachRun(db: Reader, filter: RunFilter): AsyncGenerator<RunRow> {
+export async function* eachRun(source: Source, filter: RunFilter): AsyncGenerator<RunRow> {
   let after: RunPosition | undefined;
   do {
-    const { rows, next } = await searchRuns(db, filter, { limit: 500, after });
+    const { rows, next } = await searchRuns(source, filter, { limit: 500, after });
     yield* rows;
     after = next ?? undefined;
   } while (after);
@@ -107,26 +107,25 @@ function indexedStates({ states, reasons }: RunFilter): RunState[] | null {
   return reasons || (states && !states.includes('succeeded')) ? unsuccessful : null;
 }
 
-async function choosePath(db: Reader, filter: RunFilter, few: number): Promise<Path> {
+async function choosePath(source: Source, filter: RunFilter, few: number): Promise<Path> {
   const shared = indexedStates(filter) ? 'state' : 'time';
   if (!filter.job && !filter.scope) return shared;
   const own = filter.job ? 'job' : filter.scope?.length === 1 ? 'app' : 'apps';
   if (shared === 'time' && own !== 'apps' && filter.from === undefined && filter.before === undefined) return own;
-  const [lane] = await lanesOf(db, { scope: filter.scope, job: filter.job }, own, null);
+  const [lane] = await lanesOf(source, { scope: filter.scope, job: filter.job }, own, null);
   if (!lane) return own;
   const order = own === 'apps' ? ['app_id', 'id'] : PATH_KEYS[own];
-  return (await keyAt(db, order, lane.indexed, few)) ? shared : own;
+  return (await keyAt(source.read, order, lane.indexed, few)) ? shared : own;
 }
 
-async function lanesOf(db: Reader, filter: RunFilter, path: Path, after: Key | null): Promise<Lane[]> {
+async function lanesOf(source: Source, filter: RunFilter, path: Path, after: Key | null): Promise<Lane[]> {
   const { job, scope } = filter;
   switch (path) {
     case 'time':
       return [{ indexed: timeRange(filter, sql.ref('listed_at')), end: null }];
     case 'state':
-      // The partial index serves only if its own condition is spelt out, in literals.
       return (indexedStates(filter) ?? []).map((state) => ({
-        indexed: [sql`state = ${sql.lit(state)} and state <> 'succeeded'`, ...timeRange(filter, sql.ref('listed_at'))],
+        indexed: [inState(source, state), ...timeRange(filter, sql.ref('listed_at'))],
         end: null,
       }));
     case 'app':
@@ -134,7 +133,7 @@ async function lanesOf(db: Reader, filter: RunFilter, path: Path, after: Key | n
     case 'apps':
       return [{ indexed: [among(sql.ref('app_id'), scope ?? [])], end: null }];
     case 'job': {
-      const all = job && (await bucketsOfApp(db, job.appId));
+      const all = job && (await bucketsOfApp(source.read, job.appId));
       if (!job || !all) return [];
       const newest = after ? Math.min(all.newest, bucketOf(Number(after[1]) - 1)) : all.newest;
       const window = newestOf({ ...all, newest }, MAX_BUCKETS_AT_ONCE);
@@ -142,6 +141,14 @@ async function lanesOf(db: Reader, filter: RunFilter, path: Path, after: Key | n
       return [{ indexed: [ofJob(job.id, window)], end }];
     }
   }
+}
+
+/**
+ * Leads to the state index, which lacks succeeded runs. SQLite uses it only if that condition is spelt out, while
+ * PostgreSQL would take it for a further filter, expect too few rows, and sort them all.
+ */
+export function inState({ kind }: Source, state: RunState): Condition {
+  return sql`state = ${sql.lit(state)} ${sql.raw(kind === 'sqlite' ? "and state <> 'succeeded'" : '')}`;
 }
 
 function timeRange({ from, before }: RunFilter, listedAt: Expression<unknown>): Condition[] {

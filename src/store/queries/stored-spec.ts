@@ -1,7 +1,5 @@
 import type { ZodError } from 'zod';
 import { type JobSpec, jobSpec } from '../../engine/job-spec.ts';
-import { Problem } from '../../problem.ts';
-import { compileSchedule } from '../../schedule/compile.ts';
 
 export interface StoredSpec {
   spec: JobSpec;
@@ -17,18 +15,8 @@ export function readSpec(json: string): StoredSpec {
     return { spec: soundFields({}), fault: 'The stored definition is not JSON.' };
   }
   const parsed = jobSpec.safeParse(stored);
-  if (parsed.success) return { spec: parsed.data, fault: scheduleFault(parsed.data) };
+  if (parsed.success) return { spec: parsed.data, fault: null };
   return { spec: soundFields(Object(stored)), fault: faultOf(parsed.error) };
-}
-
-function scheduleFault({ schedule }: JobSpec): string | null {
-  try {
-    if (schedule) compileSchedule(schedule, { zone: 'UTC', anchor: 0 });
-    return null;
-  } catch (error) {
-    if (!(error instanceof Problem)) throw error;
-    return `The stored schedule is not valid: ${error.message}`;
-  }
 }
 
 function faultOf({ issues }: ZodError): string {

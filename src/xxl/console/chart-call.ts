@@ -13,7 +13,7 @@ import { success } from './replies.ts';
 
 const MAX_DAYS = 366;
 
-export function chartCall(server: FastifyInstance, { scheduler, database: { read: db } }: Services): void {
+export function chartCall(server: FastifyInstance, { scheduler, database }: Services): void {
   serve(server, {
     paths: ['/chartInfo'],
     config: { right: 'signed-in' },
@@ -28,7 +28,7 @@ export function chartCall(server: FastifyInstance, { scheduler, database: { read
       const startOf = (day: number): number => parseInstant(dateOf(day), scheduler.zone);
       const days: Record<RunState, number>[] = [];
       for (let day = first; day <= last; day++) {
-        days.push(await countRuns(db, visibleScope(request), startOf(day), startOf(day + 1)));
+        days.push(await countRuns(database, visibleScope(request), startOf(day), startOf(day + 1)));
       }
       const chart: Record<string, unknown> = { triggerDayList: days.map((_, index) => dateOf(first + index)) };
       for (const [name, status] of Object.entries({ Suc: 1, Fail: 2, Running: 3 })) {

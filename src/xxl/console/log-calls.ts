@@ -7,7 +7,7 @@ import type { RunState } from '../../engine/records.ts';
 import { Problem } from '../../problem.ts';
 import { parseInstant } from '../../schedule/instant.ts';
 import { jobIdsIn } from '../../store/queries/jobs.ts';
-import type { Reader } from '../../store/queries/reader.ts';
+import type { Reader, Source } from '../../store/queries/reader.ts';
 import { eachRun, type RunFilter } from '../../store/queries/run-search.ts';
 import { findAttempt, findRun, isUnderWay } from '../../store/queries/runs.ts';
 import type { RunRow } from '../../store/tables.ts';
@@ -34,7 +34,8 @@ const RUNS_KEPT: Record<number, number> = { 5: 1000, 6: 10_000, 7: 30_000, 8: 10
 
 const selection = { jobGroup: idOrAll, jobId: idOrAll };
 
-export function logCalls(server: FastifyInstance, { scheduler, database: { read: db } }: Services): void {
+export function logCalls(server: FastifyInstance, { scheduler, database }: Services): void {
+  const db = database.read;
   const logIn = (field: string): Owner => ({
     of: 'run',
     appId: async (request) => (await runOfLog(db, fieldOf(request, field)))?.app_id,
@@ -58,7 +59,7 @@ export function logCalls(server: FastifyInstance, { scheduler, database: { read:
       };
       const runs: RunRow[] = [];
       let total = 0;
-      for await (const run of eachRun(db, filter)) {
+      for await (const run of eachRun(database, filter)) {
         if (total >= offset && runs.length < limit) runs.push(run);
         if (++total === offset + limit + COUNTED_AHEAD) break;
       }
@@ -100,7 +101,7 @@ export function logCalls(server: FastifyInstance, { scheduler, database: { read:
     async handle(form, request) {
       if (form.jobGroup <= 0 && form.jobId <= 0) demand(request, 'own');
       const filter = await selected(db, request, form, 'own');
-      const before = await clearedBefore(db, filter, form.type);
+      const before = await clearedBefore(database, filter, form.type);
       if (before !== null) {
         const jobIds = filter.job ? [filter.job.id] : await jobIdsIn(db, filter.scope);
         for (const jobId of jobIds) await scheduler.purge(jobId, before, actorOf(request));
@@ -128,7 +129,7 @@ async function selected(
 }
 
 /** Null if there is nothing to clear. */
-async function clearedBefore(db: Reader, filter: RunFilter, type: number): Promise<number | null> {
+async function clearedBefore(database: Source, filter: RunFilter, type: number): Promise<number | null> {
   const kept = RUNS_KEPT[type];
   if (kept === undefined) {
     const now = new Date();
@@ -136,7 +137,7 @@ async function clearedBefore(db: Reader, filter: RunFilter, type: number): Promi
   }
   let seen = 0;
   let oldest = Number.POSITIVE_INFINITY;
-  for await (const run of eachRun(db, filter)) {
+  for await (const run of eachRun(database, filter)) {
     oldest = Math.min(oldest, run.listed_at);
     if (++seen === kept) return oldest;
   }
