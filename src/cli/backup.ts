@@ -1,26 +1,25 @@
-import { type Command, Option } from 'commander';
+import type { Command } from 'commander';
 import { Problem } from '../problem.ts';
 import type { BackupSummary } from '../store/backup/file.ts';
 import { StoreError } from '../store/database.ts';
 import type { OpenOptions } from '../store/open.ts';
 
-interface Flags {
-  data: string;
-  database?: string;
-}
-
+type Flags = Record<string, unknown>;
 type Task = (file: string, options: OpenOptions) => Promise<BackupSummary>;
 
 const withDatabaseOptions = (command: Command): Command =>
   command
-    .addOption(new Option('--data <dir>', 'the data folder, for SQLite').env('BELFRY_DATA').default('./belfry-data'))
-    .addOption(new Option('--database <url>', 'a mysql:// or postgres:// URL').env('BELFRY_DATABASE'));
+    .option('--data <dir>', 'data folder, for SQLite (BELFRY_DATA, or ./belfry-data)')
+    .option('--database <url>', 'mysql:// or postgres:// URL (BELFRY_DATABASE)')
+    .option('--config <file>', "the server's YAML file, to take those two from (BELFRY_CONFIG)");
 
 async function perform(name: string, task: Task, file: string, flags: Flags): Promise<{ rows: number; time: string }> {
   const { pino } = await import('pino');
+  const { readSettings } = await import('../settings.ts');
+  const { data, database } = readSettings(flags, process.env);
   const log = pino({ level: 'warn' }, process.stderr);
   try {
-    const { rows, takenAt } = await task(file, { url: flags.database, dataDir: flags.data, log });
+    const { rows, takenAt } = await task(file, { url: database, dataDir: data, log });
     return { rows, time: new Date(takenAt).toISOString() };
   } catch (error) {
     if (!(error instanceof StoreError || 'syscall' in (error as Error))) throw error;

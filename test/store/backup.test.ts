@@ -160,11 +160,15 @@ test.each([
 
 test('the commands back up, restore, and say how to release the hold', async () => {
   const printed = vi.spyOn(console, 'log').mockImplementation(() => {});
-  onTestFinished(() => printed.mockRestore());
+  vi.stubEnv('BELFRY_DATABASE', '');
+  onTestFinished(() => {
+    printed.mockRestore();
+    vi.unstubAllEnvs();
+  });
   const belfry = (...args: string[]) => {
     const program = new Command().exitOverride();
     addBackupCommands(program);
-    return program.parseAsync([...args, '--database', ''], { from: 'user' });
+    return program.parseAsync(args, { from: 'user' });
   };
   const [{ source, file }, target] = [await smallBackup(), await scratch('sqlite')];
   await expect(belfry('backup', file, '--data', source.dataDir)).rejects.toMatchObject({ code: 'backup-exists' });
@@ -175,6 +179,8 @@ test('the commands back up, restore, and say how to release the hold', async () 
     code: 'restore-failed',
   });
   await belfry('backup', `${file}.2`, '--data', source.dataDir);
-  await belfry('restore', `${file}.2`, '--data', target.dataDir);
+  await writeFile(`${file}.yaml`, `data: ${target.dataDir}`);
+  await belfry('restore', `${file}.2`, '--config', `${file}.yaml`);
+  expect(await setting(await openForTest(target), 'zone')).toBe('UTC');
   expect(printed).toHaveBeenLastCalledWith(expect.stringMatching(/^Restored 5003 rows.*\/api\/v1\/hold\/release/s));
 });

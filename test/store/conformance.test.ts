@@ -49,6 +49,12 @@ describe.each(DATABASE_KINDS)('%s', (kind) => {
     for (const suffix of ['', '1', '2', '3']) expect(await setting(db, text + suffix)).toBe(text);
   });
 
+  test('keeps those texts in a long insert too', async () => {
+    const message = (id: number) => AWKWARD_TEXTS[id % 10] ?? null;
+    await db.commit([insertRuns(0, 100, message)]);
+    expect((await runs()).map((run) => run.message)).toEqual(Array.from({ length: 100 }, (_, id) => message(id)));
+  });
+
   test('stores a lone surrogate as the replacement character', async () => {
     await db.commit([putSettings(['a', 'x\ud83d'], ['b', '\udc00y'])]);
     expect((await settings()).map(({ value }) => value)).toEqual(['x\ufffd', '\ufffdy']);
@@ -119,8 +125,8 @@ describe.each(DATABASE_KINDS)('%s', (kind) => {
 
   test('refuses a second scheduled run for an instant, and keeps nothing of that commit', async () => {
     await db.commit([insertRuns(1, 1)]);
-    const again = insertRuns(1, 2) as Write & { rows: Value[][] };
-    again.rows.reverse()[1]?.fill(9, 0, 1);
+    const again = insertRuns(1, 1) as Extract<Write, { kind: 'insert' }>;
+    again.rows = again.rows.map(([id, ...rest]) => [Number(id) + 1, ...rest]);
     await expect(db.commit([putSettings(['a', '1']), again])).rejects.toMatchObject({
       failure: 'duplicate',
       inDoubt: false,

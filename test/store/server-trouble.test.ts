@@ -88,6 +88,16 @@ describe.each(SERVER_KINDS)('%s', (kind) => {
     expect(outcomes.filter(({ status }) => status === 'rejected')).toMatchObject([{ reason: NOT_DONE }]);
   });
 
+  test('a lock that is not granted is not taken for a missing row', async () => {
+    const db = await openForTest(await scratchDatabase(kind));
+    const counters = db.write.selectFrom('belfry_counters').selectAll().forUpdate().noWait().compile();
+    await db.write.transaction().execute(async (trx) => {
+      await lock(trx, 'run');
+      const commit = db.commit([{ kind: 'statement', query: counters, expect: 2 }, putSettings(['a', '1'])]);
+      await expect(commit).rejects.toMatchObject(NOT_DONE);
+    });
+  });
+
   describe('a server of its own', () => {
     let server: DatabaseServer;
     beforeAll(async () => {

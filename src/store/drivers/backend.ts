@@ -1,5 +1,5 @@
 import type { Expression, Dialect as KyselyDialect, RawBuilder, SqlBool } from 'kysely';
-import type { Column } from '../migrations/schema.ts';
+import type { Column, Table } from '../migrations/schema.ts';
 import type { BulkSql } from './bulk.ts';
 import type { Pool } from './pool.ts';
 
@@ -21,7 +21,7 @@ export interface Dialect extends Omit<KyselyDialect, 'createDriver'> {
   /** Waits until no other process is migrating, and keeps them out at least until the transaction ends. */
   readonly lockSchema?: string;
   columnType(column: Column): string;
-  readonly tableOptions: string;
+  tableOptions(table: Table): string;
   /** Otherwise indexes are whole, and are made with their table, since schema changes cannot be rolled back. */
   readonly partialIndexes: boolean;
   /** Moves a generated id past the rows that were inserted with their own, where that does not happen by itself. */

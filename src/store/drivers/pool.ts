@@ -96,7 +96,8 @@ export class Pool {
       },
       (error) => {
         this.#opening.delete(opening);
-        this.#refuseWaiters(error);
+        // A server at its limit of connections still serves those that it has.
+        if (![...this.#sessions].some(({ usable }) => usable)) this.#refuseWaiters(error);
       },
     );
     this.#opening.add(opening);

@@ -76,6 +76,7 @@ export const scheduling: Migration = {
       },
       key: ['job_id'],
       indexes: { wake: { columns: ['app_id', 'wake_at'] } },
+      rewrittenOften: true,
     },
     belfry_runs: {
       columns: {

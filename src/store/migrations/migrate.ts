@@ -11,7 +11,8 @@ import { integer, type Migration, type Table } from './schema.ts';
 
 const HISTORY: Table = { columns: { version: integer, applied_at: integer }, key: ['version'] };
 
-function createTable(name: string, { columns, key, indexes = {} }: Table, dialect: Dialect): Statement[] {
+function createTable(name: string, table: Table, dialect: Dialect): Statement[] {
+  const { columns, key, indexes = {} } = table;
   const parts = Object.entries(columns).map(
     ([column, type]) => `"${column}" ${dialect.columnType(type)}${type.nullable ? '' : ' not null'}`,
   );
@@ -24,7 +25,10 @@ function createTable(name: string, { columns, key, indexes = {} }: Table, dialec
       afterwards.push({ sql: `create ${index} on "${name}" (${quoted(columns)})${condition}` });
     else parts.push(`${index} (${quoted(columns)})`);
   }
-  return [{ sql: `create table if not exists "${name}" (${parts.join(', ')}) ${dialect.tableOptions}` }, ...afterwards];
+  return [
+    { sql: `create table if not exists "${name}" (${parts.join(', ')}) ${dialect.tableOptions(table)}` },
+    ...afterwards,
+  ];
 }
 
 function statementsOf({ tables, seeds = [] }: Migration, dialect: Dialect): Statement[] {

@@ -35,6 +35,8 @@ export interface Table<Name extends string = string> {
   key: readonly Name[];
   /** By name, which is put after the table's. */
   indexes?: Record<string, Index<Name>>;
+  /** Most of its rows are updated again and again, in columns that no index has. */
+  rewrittenOften?: boolean;
 }
 
 /** MySQL cannot roll back a change of schema, so all that a migration does must be safe to do again. */

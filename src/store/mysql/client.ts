@@ -50,7 +50,7 @@ export class MysqlClient implements Client {
   async run(statements: readonly Statement[]): Promise<Result> {
     let packet = this.#rules.readOnly ? [] : [REFUSE_READ_ONLY];
     let packetBytes = 0;
-    for (const statement of statements.flatMap((statement) => this.#withIdleLimit(statement))) {
+    for (const statement of statements.flatMap((statement) => this.#expand(statement))) {
       const { parameters, expect } = statement;
       const sql = parameters?.length ? this.#connection.format(statement.sql, [...parameters]) : statement.sql;
       const bytes = Buffer.byteLength(sql);
@@ -69,9 +69,11 @@ export class MysqlClient implements Client {
     return this.#send(packet);
   }
 
-  /** MySQL has one limit for idle sessions, so it is lowered for just as long as a transaction lasts. */
-  #withIdleLimit(statement: Statement): Statement[] {
-    const { sql } = statement;
+  #expand(statement: Statement): Statement[] {
+    const { sql, expect } = statement;
+    // Nothing else marks the end of a query's rows, and so tells too few of them from a failure half-way.
+    if (expect !== undefined && !/^(update|delete|insert)/.test(sql)) return [statement, { sql: 'do 0' }];
+    // MySQL has one limit for idle sessions, so it is lowered for just as long as a transaction lasts.
     if (sql === 'commit' || sql === 'rollback') return [statement, { sql: `set ${IDLE_SESSION}` }];
     if (sql !== mysqlDialect.begin && sql !== mysqlDialect.beginSnapshot) return [statement];
     const limit = { sql: `set wait_timeout = ${this.#rules.idleTransactionMs / 1000}` };
@@ -92,7 +94,7 @@ export class MysqlClient implements Client {
         const failure = readOnly ? new ServerIsReadOnly() : toStoreError(error, failed?.sql ?? '');
         if (failure instanceof Unanswered) this.#socket.destroy();
         // A query that fails after naming its columns has left a result that is not whole.
-        if (returnsRows && !failed) results.pop();
+        if (returnsRows) results.pop();
         reject(failure instanceof Unanswered ? failure : (firstMismatch() ?? failure));
       };
       this.#onLost = fail;

@@ -24,6 +24,6 @@ export const mysqlDialect: Dialect = {
     if (type === 'text') return length ? `varchar(${length})` : 'longtext';
     return type === 'integer' ? 'bigint' : 'bigint auto_increment primary key';
   },
-  tableOptions: `engine = InnoDB row_format = dynamic character set ${UTF8}`,
+  tableOptions: () => `engine = InnoDB row_format = dynamic character set ${UTF8}`,
   partialIndexes: false,
 };

@@ -23,6 +23,6 @@ export const sqliteDialect: Dialect = {
   // An `integer` that is the whole primary key is the rowid.
   columnType: ({ type }) =>
     ({ integer: 'integer', generated: 'integer primary key autoincrement', text: 'text' })[type],
-  tableOptions: 'strict',
+  tableOptions: () => 'strict',
   partialIndexes: true,
 };
