@@ -1,9 +1,10 @@
 import { scheduling } from './001-scheduling.ts';
 import { access } from './002-access.ts';
+import { insights } from './003-insights.ts';
 import type { Migration, Table } from './schema.ts';
 
 /** In order. A database's schema version is how many of these it has had. */
-export const MIGRATIONS: readonly Migration[] = [scheduling, access];
+export const MIGRATIONS: readonly Migration[] = [scheduling, access, insights];
 
 /** Every table of the current schema, by name. */
 export const TABLES: ReadonlyMap<string, Table> = new Map(

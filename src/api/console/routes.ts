@@ -1,0 +1,54 @@
+/** Serves the built console. Its page names everything by relative paths, so it works under any prefix. */
+import { readFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { fastifyStatic } from '@fastify/static';
+import type { FastifyRequest } from 'fastify';
+import { Problem } from '../../problem.ts';
+import type { HttpServer } from '../http/http-server.ts';
+
+/** From the package's root, so that it is the same folder whether this file runs from src or from dist. */
+const BUILT = fileURLToPath(import.meta.url).replace(
+  /(dist[\\/])?src[\\/]api[\\/]console[\\/][^\\/]+$/,
+  'dist/console',
+);
+
+/** Where people who know XXL-JOB look for the console. */
+const PREFIXES = ['', '/xxl-job-admin'];
+const config = { right: 'public' } as const;
+
+export async function consoleRoutes(server: HttpServer): Promise<void> {
+  await server.register(fastifyStatic, { serve: false, preCompressed: true, cacheControl: false });
+
+  for (const prefix of PREFIXES) {
+    server.get<{ Params: { file: string } }>(`${prefix}/assets/:file`, { config }, (request, reply) =>
+      // Each file's name holds a hash of its content.
+      reply
+        .header('cache-control', 'public, max-age=31536000, immutable')
+        .sendFile(request.params.file, join(BUILT, 'assets')),
+    );
+  }
+
+  server.get('/*', { config }, async (request, reply) => {
+    const path = withoutQuery(request.url).replace(/^\/xxl-job-admin(?=\/|$)/, '') || '/';
+    const isPage = path === '/' || (!path.startsWith('/api/') && request.headers.accept?.includes('text/html'));
+    if (!isPage) return reply.callNotFound();
+    const page = await readFile(join(BUILT, 'index.html'), 'utf8').catch(() => {
+      throw new Problem('not-found', 'console-not-built', 'The console is not built. Run "npm run build".');
+    });
+    const base = `<base href="${wayToRoot(request, path)}">`;
+    return reply.type('text/html; charset=utf-8').send(page.replace('<head>', () => `<head>${base}`));
+  });
+}
+
+function withoutQuery(url: string): string {
+  return url.replace(/\?.*/s, '');
+}
+
+/** The console's root as the browser sees it from this page, whatever a proxy has put in front of the path. */
+function wayToRoot(request: FastifyRequest, path: string): string {
+  if (path !== '/') return `./${'../'.repeat(path.split('/').length - 2)}`;
+  // A prefix with no final slash looks like a file to the browser.
+  const last = withoutQuery(request.originalUrl).split('/').at(-1);
+  return last ? `./${last.replace(/[^\w%.~-]/g, encodeURIComponent)}/` : './';
+}
