@@ -97,7 +97,7 @@ export function takeReceipt(app: App, attempt: Attempt, sentAt: number, receipt:
     return;
   }
   if (attempt.call === 'deliver') attempt.call = null;
-  if (!attempt.unconfirmed) return;
+  if (!attempt.isInDoubt || attempt.call === 'stop') return;
   const executor = attempt.on;
   switch (receipt.kind) {
     case 'accepted':

@@ -17,7 +17,7 @@ import { cancelRunOnRequest, rerun, startChild, startRun } from './run-commands.
 import { App, type Surroundings } from './state/app.ts';
 import type { Run } from './state/run.ts';
 import { takeStopAnswer } from './stopping.ts';
-import { takeFinding, watchAttempts } from './watching.ts';
+import { saveAcceptance, takeFinding, watchAttempts } from './watching.ts';
 
 /**
  * While every executor is full, due instants are left unrecorded for up to this long.
@@ -41,6 +41,10 @@ export class Engine {
   #at(now: number): App {
     this.#app.now = now;
     return this.#app;
+  }
+
+  get isHeld(): boolean {
+    return this.#app.isHeld;
   }
 
   hasJob(jobId: number): boolean {
@@ -146,9 +150,8 @@ export class Engine {
   }
 
   #readReport(report: Report, facts: Facts, now: number): void {
-    const ended = new Map(facts.attempts?.map((stored) => [stored.attempt.id, stored]));
     const amend = (attemptId: number, change: (attempt: AttemptRecord) => boolean): void => {
-      const stored = ended.get(attemptId);
+      const stored = facts.attempts?.get(attemptId);
       if (!stored || stored.attempt.endedAt === null) return;
       // A run that is still active stores its first attempt along with itself, so that copy is the one to change.
       const run = this.#app.jobs.get(stored.jobId)?.started.find(({ id }) => id === attemptId);
@@ -214,6 +217,11 @@ export class Engine {
     const app = this.#app;
     if (app.stirred.length > 0) return app.now;
     return Math.min(this.#nextFiringAt(), app.revisits.firstAt, app.watchAt, app.executorsDueAt);
+  }
+
+  /** Adds to the output what it had put off storing, so that the next owner has nothing to doubt. */
+  prepareHandover(): void {
+    for (const attempt of this.#app.attempts.values()) saveAcceptance(this.#app, attempt);
   }
 
   takeOutput(): Output {

@@ -41,7 +41,7 @@ export interface Facts {
   readonly requestRunId?: number | undefined;
   readonly run?: StoredRun | undefined;
   /** The attempts reported on that are not in memory. */
-  readonly attempts?: readonly { readonly jobId: number; readonly attempt: AttemptRecord }[] | undefined;
+  readonly attempts?: ReadonlyMap<number, { readonly jobId: number; readonly attempt: AttemptRecord }> | undefined;
 }
 
 /** What history holds beyond the present for one job, after a clock that ran ahead was corrected. */

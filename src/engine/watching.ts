@@ -16,10 +16,7 @@ export function watchAttempts(app: App): void {
   const { now } = app;
   for (const attempt of app.attempts.values()) {
     if (attempt.state === 'unsent') continue;
-    if (attempt.unsaved && now - attempt.sentAt >= WATCH_EVERY_MS) {
-      attempt.unsaved = false;
-      app.saveAttempt(attempt, attempt.of.run);
-    }
+    if (now - attempt.sentAt >= WATCH_EVERY_MS) saveAcceptance(app, attempt);
     // One that nobody has asked about since the app was loaded may have ended in good time.
     const overdue = now >= attempt.timeoutAt && attempt.checkedAt !== null && !attempt.awaited;
     if (overdue && attempt.state !== 'stopping') stopAttempt(app, attempt, 'timeout');
@@ -28,6 +25,12 @@ export function watchAttempts(app: App): void {
     else if (isDueForInquiry(app, attempt)) inquire(app, attempt);
   }
   app.watchAt = app.attempts.size > 0 ? now + WATCH_EVERY_MS : Infinity;
+}
+
+export function saveAcceptance(app: App, attempt: Attempt): void {
+  if (!attempt.unsaved) return;
+  attempt.unsaved = false;
+  app.saveAttempt(attempt, attempt.of.run);
 }
 
 function isDueForInquiry(app: App, attempt: Attempt): boolean {
@@ -43,7 +46,7 @@ function isDueForInquiry(app: App, attempt: Attempt): boolean {
 function inquire(app: App, attempt: Attempt): void {
   attempt.call = 'inspect';
   attempt.on.inquiries++;
-  const inquiry = { doubtful: attempt.unconfirmed, witness: attempt.witness };
+  const inquiry = { doubtful: attempt.isInDoubt, witness: attempt.witness };
   app.output.effects.push({ kind: 'inspect', to: attempt.on.contact, attempt: attempt.ref, inquiry });
 }
 

@@ -28,6 +28,8 @@ export interface Scheduler {
   readLog(attemptId: number, fromLine: number): Promise<LogPage | NoLog>;
   /** Removes a job's ended runs from before an instant, in small batches, and says how many. */
   purge(jobId: number, before: number, by: Actor): Promise<number>;
+  /** Lets schedules go again after a restore from backup. Instants before `from` are recorded as skipped. */
+  releaseHold(from: number, by: Actor): Promise<void>;
 }
 
 /** What the scheduler needs from access control. */

@@ -143,6 +143,11 @@ export class Attempt implements AttemptRecord {
     this.on = on;
   }
 
+  /** Whether it is unknown if its executor ever had it. */
+  get isInDoubt(): boolean {
+    return this.unconfirmed || this.state === 'sending';
+  }
+
   get ref(): AttemptRef {
     return { id: this.id, jobId: this.of.run.jobId, sentAt: this.sentAt };
   }

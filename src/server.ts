@@ -1,0 +1,102 @@
+/** Puts a server together from its parts, and takes it apart in the right order. */
+import type { AddressInfo } from 'node:net';
+import type { Logger } from 'pino';
+import { type Access, openAccess } from './access/access.ts';
+import { addAccessRoutes } from './api/access/routes.ts';
+import { holdRoutes } from './api/hold-routes.ts';
+import { createHttpServer } from './api/http/http-server.ts';
+import { restRoutes } from './api/rest/routes.ts';
+import { Node } from './node/node.ts';
+import { Problem } from './problem.ts';
+import type { Settings } from './settings.ts';
+import { settleZone } from './store/installation.ts';
+import { openDatabase } from './store/open.ts';
+import { xxlConsoleRoutes } from './xxl/console/routes.ts';
+import { normalizeXxlUrl, xxlExecutorRoutes } from './xxl/wire/executor-routes.ts';
+import { XxlLink } from './xxl/wire/xxl-link.ts';
+
+export interface ServerOptions {
+  readonly settings: Settings;
+  readonly log: Logger;
+  /** Called as soon as they exist, since they can never be shown again. */
+  onFirstSecrets(secrets: Access['firstStartSecrets']): void;
+}
+
+export interface Server {
+  readonly url: string;
+  stop(): Promise<void>;
+}
+
+export async function startServer(options: ServerOptions): Promise<Server> {
+  const undo: (() => Promise<unknown>)[] = [];
+  const stop = async (): Promise<void> => {
+    for (const step of undo.splice(0).reverse()) {
+      await step().catch((error) => options.log.warn({ cause: String(error) }, 'a step of stopping failed'));
+    }
+  };
+  try {
+    return { url: await assemble(options, (step) => undo.push(step)), stop };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}
+
+/** `onStop` adds a step of stopping. They are taken last first. */
+async function assemble(
+  { settings, log, onFirstSecrets }: ServerOptions,
+  onStop: (step: () => Promise<unknown>) => void,
+): Promise<string> {
+  const database = await openDatabase({ url: settings.database, dataDir: settings.data, log });
+  onStop(() => database.close());
+  const access = await openAccess({ database, settings, log });
+  onStop(() => access.close());
+  onFirstSecrets(access.firstStartSecrets);
+
+  const xxlLink = new XxlLink();
+  const scheduler = new Node({
+    database,
+    log,
+    zone: await settleZone(database, settings.zone, Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC'),
+    retentionMs: settings.retention,
+    tokens: access.executorTokens,
+    linkFor: () => xxlLink,
+  });
+
+  const http = await createHttpServer({ access, database, settings, log, rewriteUrl: normalizeXxlUrl });
+  const services = { scheduler, database, access };
+  addAccessRoutes(http);
+  restRoutes(http, services);
+  holdRoutes(http, services);
+  xxlConsoleRoutes(http, services);
+  xxlExecutorRoutes(http, {
+    scheduler,
+    link: xxlLink,
+    identify: access.identifyExecutor,
+    onRefused: ({ ip, method, url }) =>
+      access.recordRefusal({ actor: 'executor', origin: ip, target: `${method} ${url}`, code: 'bad-executor-token' }),
+  });
+
+  // The port comes first: a node that cannot hear results must not take any app.
+  await http.listen({ port: settings.port, host: settings.host, backlog: 4096 }).catch((error) => {
+    throw new Problem(
+      'unavailable',
+      'cannot-listen',
+      `Cannot listen on ${settings.host}:${settings.port}: ${error.message}`,
+    );
+  });
+  onStop(async () => {
+    const closed = http.close();
+    await xxlLink.close();
+    await scheduler.stop();
+    const impatience = setTimeout(() => http.server.closeAllConnections(), 1000);
+    await closed;
+    clearTimeout(impatience);
+  });
+  await scheduler.start();
+  onStop(() => scheduler.leave());
+
+  const { port } = http.server.address() as AddressInfo;
+  const host = settings.host.includes(':') ? `[${settings.host}]` : settings.host;
+  return `${settings.tlsCert ? 'https' : 'http'}://${host}:${port}`;
+}

@@ -1,0 +1,72 @@
+/** Facts that belong to the whole installation: its sequences, its zone, and the hold after a restore. */
+import { sql } from 'kysely';
+import type { Actor } from '../engine/commands.ts';
+import type { Hold } from '../engine/records.ts';
+import { Problem } from '../problem.ts';
+import { auditRow } from './audit-rows.ts';
+import { type Database, StoreError, type Write } from './database.ts';
+
+/** Takes `count` consecutive numbers and returns the first. No lock is held between statements. */
+export async function takeNumbers({ lookup, write }: Database, name: 'run' | 'job', count: number): Promise<number> {
+  for (;;) {
+    const counter = lookup.selectFrom('belfry_counters').select('next_value').where('name', '=', name);
+    const { next_value: first } = await counter.executeTakeFirstOrThrow();
+    const taken = await write
+      .updateTable('belfry_counters')
+      .set({ next_value: sql`next_value + ${count}` })
+      .where('name', '=', name)
+      .where('next_value', '=', first)
+      .executeTakeFirst();
+    if (taken.numUpdatedRows > 0) return first;
+  }
+}
+
+function setting(name: string, value: string): Write {
+  return { kind: 'upsert', table: 'belfry_settings', keys: 1, columns: ['name', 'value'], rows: [[name, value]] };
+}
+
+async function readSettings({ lookup }: Database, names: string[]): Promise<Record<string, string | undefined>> {
+  const rows = await lookup.selectFrom('belfry_settings').selectAll().where('name', 'in', names).execute();
+  return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
+}
+
+/** The zone that the operator gives is stored. Otherwise the stored one holds, so that hosts need not agree. */
+export async function settleZone(database: Database, given: string | undefined, hostZone: string): Promise<string> {
+  const { zone: stored } = await readSettings(database, ['zone']);
+  if (given !== undefined && given !== stored) await database.commit([setting('zone', given)]);
+  if (given ?? stored) return given ?? stored ?? hostZone;
+  try {
+    await database.write.insertInto('belfry_settings').values({ name: 'zone', value: hostZone }).execute();
+    return hostZone;
+  } catch (error) {
+    if (error instanceof StoreError && error.failure === 'duplicate') return settleZone(database, given, hostZone);
+    throw error;
+  }
+}
+
+export async function readHold(database: Database): Promise<Hold | null> {
+  const { hold, released } = await readSettings(database, ['hold', 'released']);
+  if (hold !== undefined) return { backupAt: Number(hold), resumeFrom: null };
+  return released === undefined ? null : JSON.parse(released);
+}
+
+export async function releaseHold(database: Database, resumeFrom: number, by: Actor, now: number): Promise<void> {
+  const hold = await readHold(database);
+  if (hold === null || hold.resumeFrom !== null) throw new Problem('conflict', 'not-held', 'Schedules are not held.');
+  if (resumeFrom > now) throw new Problem('invalid', 'invalid-input', 'from: must not be in the future', 'from');
+  const { write } = database;
+  const released = { ...hold, resumeFrom };
+  const entry = auditRow(null, {
+    at: now,
+    by,
+    action: 'hold.release',
+    target: 'schedules',
+    before: hold,
+    after: released,
+  });
+  await database.commit([
+    { kind: 'statement', query: write.deleteFrom('belfry_settings').where('name', '=', 'hold').compile(), expect: 1 },
+    setting('released', JSON.stringify(released)),
+    { kind: 'statement', query: write.insertInto('belfry_audit').values(entry).compile() },
+  ]);
+}

@@ -1,0 +1,45 @@
+/** Logs that Belfry keeps itself. */
+import type { LogPage } from '../links/link.ts';
+import type { Database } from './database.ts';
+
+const PAGE_CHARACTERS = 1_000_000;
+const ROWS_PER_PAGE = 64;
+
+export interface LogStretch {
+  readonly attemptId: number;
+  readonly runId: number;
+  readonly firstLine: number;
+  readonly lineCount: number;
+  readonly text: string;
+}
+
+export function storeLogs(database: Database, stretches: readonly LogStretch[]): Promise<void> {
+  const columns = ['attempt_id', 'first_line', 'run_id', 'line_count', 'content'];
+  const rows = stretches.map((each) => [each.attemptId, each.firstLine, each.runId, each.lineCount, each.text]);
+  return database.commit([{ kind: 'upsert', table: 'belfry_logs', keys: 2, columns, rows }]);
+}
+
+/** Null if nothing of this attempt's log is stored. */
+export async function readStoredLog({ read }: Database, attemptId: number, fromLine: number): Promise<LogPage | null> {
+  const ofAttempt = read.selectFrom('belfry_logs').where('attempt_id', '=', attemptId);
+  const { first, start } = await ofAttempt
+    .select((row) => [
+      row.fn.min<number | null>('first_line').as('first'),
+      row.fn
+        .max<number | null>(row.case().when('first_line', '<=', fromLine).then(row.ref('first_line')).end())
+        .as('start'),
+    ])
+    .executeTakeFirstOrThrow();
+  if (first === null) return null;
+  const rows = ofAttempt.select(['first_line', 'line_count', 'content']).where('first_line', '>=', start ?? first);
+  let text = '';
+  let nextLine = fromLine;
+  for (const row of await rows.orderBy('first_line').limit(ROWS_PER_PAGE).execute()) {
+    if (row.first_line + row.line_count <= nextLine) continue;
+    const skip = nextLine - row.first_line;
+    text += skip > 0 ? row.content.split('\n').slice(skip).join('\n') : row.content;
+    nextLine = row.first_line + row.line_count;
+    if (text.length >= PAGE_CHARACTERS) break;
+  }
+  return { kind: 'page', text, nextLine };
+}
