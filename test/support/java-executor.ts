@@ -126,7 +126,7 @@ async function blockLogs(logFolder: string) {
 }
 
 /** The executor reads port 0 as "9999 or the next one free", which executors that start together would race for. */
-async function freePort() {
+export async function freePort() {
   const server = createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const { port } = server.address() as AddressInfo;
