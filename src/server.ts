@@ -1,11 +1,14 @@
 /** Puts a server together from its parts, and takes it apart in the right order. */
 import type { AddressInfo } from 'node:net';
 import type { Logger } from 'pino';
+import { ADDRESS_PREFIX } from '../executor/src/dial-out/protocol.ts';
 import { type Access, openAccess } from './access/access.ts';
 import { addAccessRoutes } from './api/access/routes.ts';
 import { holdRoutes } from './api/hold-routes.ts';
 import { createHttpServer } from './api/http/http-server.ts';
 import { restRoutes } from './api/rest/routes.ts';
+import { DialOutLink } from './links/dial-out/dial-out-link.ts';
+import { attachDialOut } from './links/dial-out/endpoint.ts';
 import { Node } from './node/node.ts';
 import { Problem } from './problem.ts';
 import type { Settings } from './settings.ts';
@@ -54,14 +57,15 @@ async function assemble(
   onFirstSecrets(access.firstStartSecrets);
 
   const xxlLink = new XxlLink();
-  const scheduler = new Node({
+  const scheduler: Node = new Node({
     database,
     log,
     zone: await settleZone(database, settings.zone, Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC'),
     retentionMs: settings.retention,
     tokens: access.executorTokens,
-    linkFor: () => xxlLink,
+    linkFor: (address) => (address.startsWith(ADDRESS_PREFIX) ? dialOutLink : xxlLink),
   });
+  const dialOutLink = new DialOutLink({ scheduler, database, relay: scheduler.relay, log });
 
   const http = await createHttpServer({ access, database, settings, log, rewriteUrl: normalizeXxlUrl });
   const services = { scheduler, database, access };
@@ -69,12 +73,18 @@ async function assemble(
   restRoutes(http, services);
   holdRoutes(http, services);
   xxlConsoleRoutes(http, services);
+  const recordRefusedExecutor = (origin: string | null, target: string): void =>
+    access.recordRefusal({ actor: 'executor', origin, target, code: 'bad-executor-token' });
   xxlExecutorRoutes(http, {
     scheduler,
     link: xxlLink,
     identify: access.identifyExecutor,
-    onRefused: ({ ip, method, url }) =>
-      access.recordRefusal({ actor: 'executor', origin: ip, target: `${method} ${url}`, code: 'bad-executor-token' }),
+    onRefused: ({ ip, method, url }) => recordRefusedExecutor(ip, `${method} ${url}`),
+  });
+  attachDialOut(http.server, {
+    link: dialOutLink,
+    identify: access.identifyExecutor,
+    onRefused: ({ socket, url }) => recordRefusedExecutor(socket.remoteAddress ?? null, `GET ${url?.split('?')[0]}`),
   });
 
   // The port comes first: a node that cannot hear results must not take any app.
@@ -87,7 +97,7 @@ async function assemble(
   });
   onStop(async () => {
     const closed = http.close();
-    await xxlLink.close();
+    await Promise.all([xxlLink.close(), dialOutLink.close()]);
     await scheduler.stop();
     const impatience = setTimeout(() => http.server.closeAllConnections(), 1000);
     await closed;
@@ -98,5 +108,10 @@ async function assemble(
 
   const { port } = http.server.address() as AddressInfo;
   const host = settings.host.includes(':') ? `[${settings.host}]` : settings.host;
-  return `${settings.tlsCert ? 'https' : 'http'}://${host}:${port}`;
+  const url = `${settings.tlsCert ? 'https' : 'http'}://${host}:${port}`;
+  if (settings.demo) {
+    const { startDemo } = await import('./demo/demo.ts');
+    onStop(await startDemo({ url, scheduler, tokens: access.executorTokens, log }));
+  }
+  return url;
 }

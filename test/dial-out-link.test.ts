@@ -56,7 +56,7 @@ describe.each([
     const rig = await linkRig();
     let finish = () => {};
     const peer = await rig.connect({ work: () => new Promise((resolve) => (finish = resolve)) });
-    await rig.storeRun(1, 'shop', { attempt_state: 'running', executor: peer.address });
+    await rig.storeRun(1, 1, peer.address);
     await rig.deliver(owner, peer, delivery(1));
     const stopped = peer.executor.stop();
     await expect.poll(() => rig.registered.get(peer.address).draining).toBe(true);
@@ -131,8 +131,8 @@ describe('the endpoint', () => {
     const socket = await rig.openSocket('other-token');
     const offers = { handlers: [], scripts: [], http: false };
     socket.send(JSON.stringify({ type: 'hello', app: 'other', address: 'dial-out:raw', offers }));
-    await rig.storeRun(1, 'shop');
-    await rig.storeRun(2, 'other');
+    await rig.storeRun(1, 1);
+    await rig.storeRun(2, 2);
     const logs = [1, 2, 3].map((id) => ({ id, chunks: [{ line: 1, text: 'a\nb\n' }] }));
     socket.send(JSON.stringify({ type: 'report', seq: 1, logs: [...logs, ...logs], results: [] }));
     await expect.poll(() => socket.heard).toContainEqual({ type: 'ack', seq: 1 });

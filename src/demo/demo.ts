@@ -18,7 +18,7 @@ const EXECUTORS = [
 ];
 
 export interface DemoParts {
-  /** Where this process reaches its own server. */
+  /** Where this process's server listens. */
   readonly url: string;
   readonly scheduler: Pick<Scheduler, 'ensureApp' | 'command'>;
   readonly tokens: ExecutorTokens;
@@ -26,7 +26,8 @@ export interface DemoParts {
 }
 
 /** Runs example executors inside the server's process. Their jobs only wait and log. Resolves to a way to stop them. */
-export async function startDemo({ url, scheduler, tokens, log }: DemoParts): Promise<() => Promise<void>> {
+export async function startDemo({ url: bound, scheduler, tokens, log }: DemoParts): Promise<() => Promise<void>> {
+  const url = bound.replace('//0.0.0.0:', '//127.0.0.1:').replace('//[::]:', '//[::1]:');
   const reportsId = await scheduler.ensureApp(REPORTS, BY);
   for (const [name, job] of Object.entries(REPORT_JOBS)) {
     const command = { kind: 'save-job', name, spec: jobSpec.parse(job), expectVersion: 0 } as const;

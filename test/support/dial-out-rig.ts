@@ -109,15 +109,10 @@ export async function linkRig({ pingMs = 30_000 } = {}) {
       const [response] = await once(request(url, { method: 'POST', headers }).end(body), 'response');
       return text(response);
     },
-    async storeRun(id, app, attempt = {}) {
-      const row = { name: app, title: '', paused: 0, created_at: 0 };
-      const { id: appId } = await database.write
-        .insertInto('belfry_apps')
-        .values(row)
-        .returning('id')
-        .executeTakeFirstOrThrow();
+    async storeRun(id, appId, executor = 'dial-out:raw') {
       const times = { bucket: 0, listed_at: 0, planned_at: 0 };
       const run = { id, app_id: appId, job_id: 1, serial: id, version: 1, cause: 'manual', state: 'running', ...times };
+      const attempt = { attempt_state: 'running', executor, sent_at: 1 };
       await database.write
         .insertInto('belfry_runs')
         .values({ ...run, ...attempt })

@@ -14,13 +14,13 @@ import {
 import type { ExecutorIdentity, Scheduler } from '../../node/scheduler.ts';
 import { Problem } from '../../problem.ts';
 import type { Database } from '../../store/database.ts';
+import { loadAttempts } from '../../store/lookups.ts';
 import type { Result } from '../link.ts';
 import { resultText } from '../result-text.ts';
 import { declareJobs } from './declared-jobs.ts';
 import type { LogWriter } from './log-writer.ts';
 import { readMessage } from './messages.ts';
 import { type OnReply, Questions } from './questions.ts';
-import { findUnwanted } from './stored-attempts.ts';
 
 /** All in sweeps, which are one ping period apart. */
 export const ANSWER_SWEEPS = 3;
@@ -154,7 +154,7 @@ export class Connection {
         });
         break;
       case 'report':
-        this.#store(message, hello.app, length).catch((error) => this.#fail(error));
+        this.#store(message, length).catch((error) => this.#fail(error));
         break;
       case 'pong':
         if (message.seq === this.#rollCall?.seq) this.#register(hello, this.#rollCall.sentAt, message);
@@ -182,7 +182,7 @@ export class Connection {
 
   /** Only on a fresh answer: a node that thaws must not claim, from old frames, an executor that has moved on. */
   #register(hello: Hello, askedAt: number, { now, running = [] }: { now: number; running?: readonly number[] }): void {
-    const { scheduler, database, nodeId, pingMs, log } = this.#parts;
+    const { scheduler, nodeId, pingMs, log } = this.#parts;
     this.#rollCall = null;
     const tripMs = performance.now() - askedAt;
     if (tripMs > ANSWER_SWEEPS * pingMs) {
@@ -196,25 +196,32 @@ export class Connection {
     const { tokenId } = this.#caller.identity;
     const registration = { address, tokenId, via: nodeId, offers, labels, capacity, draining, clockSkewMs };
     void scheduler.register(app, registration);
+    this.#stopUnwanted(address, running).catch((error) => log.debug({ err: error }, 'left until the next roll call'));
+  }
 
-    findUnwanted(database, app, address, running).then(
-      (ids) => ids.length > 0 && this.ask({ type: 'stop', attempts: ids.map((id) => [id, 0]) }, () => {}),
-      (error) => log.debug({ err: error }, 'roll call left until the next one'),
-    );
+  /** Stops what the server has ended or moved while it could not reach the executor. */
+  async #stopUnwanted(address: string, running: readonly number[]): Promise<void> {
+    const unwanted = new Set(running);
+    for (const { attempt } of await loadAttempts(this.#parts.database, running)) {
+      const underWay = attempt.state === 'sending' || attempt.state === 'running';
+      if (underWay && attempt.executor === address) unwanted.delete(attempt.id);
+    }
+    if (unwanted.size > 0) this.ask({ type: 'stop', attempts: [...unwanted].map((id) => [id, 0]) }, () => {});
   }
 
   /** An attempt's log is stored before its result, so that whoever sees it ended can read all of it. */
-  async #store({ seq, logs, results }: Report, app: string, length: number): Promise<void> {
+  async #store({ seq, logs, results }: Report, length: number): Promise<void> {
     const { logWriter, scheduler } = this.#parts;
+    const onlyApp = this.#caller.identity.appId;
     this.#unstoredLength += length;
     if (this.#unstoredLength > MAX_UNSTORED_LENGTH) return this.#refuse('Too many reports are unacknowledged.');
-    if (logs.length > 0) this.#logsStored = logWriter.write({ app, logs, isWanted: () => !this.#closed });
+    if (logs.length > 0) this.#logsStored = logWriter.write({ onlyApp, logs, isWanted: () => !this.#closed });
     await this.#logsStored;
     if (results.length > 0) {
       const cleaned = results.map(
         ({ id, outcome, message, final }): Result => ({ attemptId: id, outcome, message: resultText(message), final }),
       );
-      await scheduler.report(cleaned, this.#caller.identity.appId);
+      await scheduler.report(cleaned, onlyApp);
     }
     this.#unstoredLength -= length;
     this.#send({ type: 'ack', seq });
@@ -228,7 +235,9 @@ export class Connection {
         for (const warning of warnings) log.warn({ app, address }, warning);
         return this.#send({ type: 'declared', warnings });
       } catch (error) {
-        log.info({ app, address, reason: (error as Error).message }, 'declared jobs will be saved later');
+        // A conflict is usual, when the executors of a new version start together.
+        const level = error instanceof Problem && error.kind === 'conflict' ? 'debug' : 'warn';
+        log[level]({ app, address, reason: (error as Error).message }, 'declared jobs will be saved later');
         await sleep(pingMs, null, { ref: false });
       }
     }

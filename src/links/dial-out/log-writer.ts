@@ -3,8 +3,8 @@ import type { Logger } from 'pino';
 import { describeGap, type Gap } from '../../../executor/src/capped-log.ts';
 import type { WireLog } from '../../../executor/src/dial-out/protocol.ts';
 import { type Database, StoreError, type Value, type Write } from '../../store/database.ts';
+import { loadAttempts } from '../../store/lookups.ts';
 import { storableText } from '../result-text.ts';
-import { findAttempts } from './stored-attempts.ts';
 
 const COLUMNS = ['attempt_id', 'first_line', 'run_id', 'line_count', 'content'];
 /** Small enough that the scheduler's own commits, which take turns with these on SQLite, barely wait. */
@@ -12,8 +12,8 @@ const COMMIT_LENGTH = 1024 * 1024;
 const RETRY_MS = 500;
 
 export interface LogDelivery {
-  /** Logs of any other app's attempts are dropped. */
-  readonly app: string;
+  /** If given, logs of any other app's attempts are dropped. */
+  readonly onlyApp: number | null;
   readonly logs: readonly WireLog[];
   /** False once the connection has gone, since the executor then sends these again. */
   isWanted(): boolean;
@@ -81,18 +81,19 @@ export class LogWriter {
 
   async #writesFor(entries: readonly Entry[]): Promise<Write[]> {
     const ids = new Set(entries.flatMap(({ logs }) => logs.map(({ id }) => id)));
-    const attempts = await findAttempts(this.#database, [...ids]);
+    const attempts = new Map((await loadAttempts(this.#database, [...ids])).map((one) => [one.attempt.id, one]));
     // By key, since one statement may not write a row twice.
     const rows = new Map<string, Value[]>();
     const gaps = new Map<number, Gap & { runId: number }>();
-    for (const { app, logs } of entries) {
+    for (const { onlyApp, logs } of entries) {
       for (const { id, chunks, gap } of logs) {
-        const attempt = attempts.get(id);
-        if (attempt?.app !== app) continue;
+        const stored = attempts.get(id);
+        if (!stored || (onlyApp ?? stored.appId) !== stored.appId) continue;
+        const { runId } = stored.attempt;
         for (const { line, text } of chunks) {
-          rows.set(`${id}:${line}`, [id, line, attempt.runId, text.split('\n').length - 1, storableText(text)]);
+          rows.set(`${id}:${line}`, [id, line, runId, text.split('\n').length - 1, storableText(text)]);
         }
-        if (gap) gaps.set(id, { ...gap, runId: attempt.runId });
+        if (gap) gaps.set(id, { ...gap, runId });
       }
     }
     const removals = [...gaps].map(([id, { from, through }]): Write => {
