@@ -9,9 +9,6 @@ export interface Buckets {
   oldest: number;
 }
 
-/** Each bucket costs one probe of the index. This many hold over 30 million runs. */
-export const MAX_BUCKETS_AT_ONCE = 1024;
-
 export function bucketOf(runId: number): number {
   return Math.floor(runId / BUCKET_SIZE);
 }
@@ -41,7 +38,3 @@ export function ofJob(jobId: number, { newest, oldest }: Buckets): Expression<Sq
   return sql`${among(sql.ref('bucket'), buckets)} and job_id = ${sql.lit(jobId)}`;
 }
 
-/** The newest `size` of the buckets. */
-export function newestOf({ newest, oldest }: Buckets, size: number): Buckets {
-  return { newest, oldest: Math.max(oldest, newest - size + 1) };
-}

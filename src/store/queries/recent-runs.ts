@@ -1,18 +1,22 @@
-import { sql } from 'kysely';
+import { type Expression, sql } from 'kysely';
 import type { RunState } from '../../engine/records.ts';
 import type { RunRow } from '../tables.ts';
-import { type Buckets, bucketsOfApp, MAX_BUCKETS_AT_ONCE, newestOf, ofJob } from './job-buckets.ts';
-import type { Reader } from './reader.ts';
+import { type Buckets, bucketsOfApp } from './job-buckets.ts';
+import { among, type Reader } from './reader.ts';
 
 export type RecentRun = Pick<RunRow, 'id' | 'job_id' | 'planned_at' | 'ended_at'> & { state: RunState };
 
-/** Busy jobs are done after the first few buckets. Runs older than all these windows are left out. */
-const WINDOWS = [8, MAX_BUCKETS_AT_ONCE];
-const JOBS_AT_ONCE = 25;
+/**
+ * How many buckets are looked at in each round. Busy jobs are done after the first, and runs older than the last are
+ * left out. SQLite allows no more than 500 parts in a union.
+ */
+const ROUNDS = [8, 500, 500];
+const JOBS_AT_ONCE = 100;
 
 interface Strip {
   jobId: number;
-  unread: Buckets | null;
+  /** Empty once `newest` has passed `oldest`. */
+  unread: Buckets;
   runs: RecentRun[];
 }
 
@@ -25,29 +29,56 @@ export async function recentRuns(
   if (count === 0) return new Map();
   const appIds = [...new Set(jobs.map((job) => job.appId))];
   const buckets = new Map(await Promise.all(appIds.map(async (id) => [id, await bucketsOfApp(db, id)] as const)));
-  const strips = jobs.map((job): Strip => ({ jobId: job.id, unread: buckets.get(job.appId) ?? null, runs: [] }));
-  for (let start = 0; start < strips.length; start += JOBS_AT_ONCE) {
-    for (const size of WINDOWS) await extend(db, strips.slice(start, start + JOBS_AT_ONCE), size, count);
+  const strips = jobs.map(({ id, appId }): Strip => {
+    return { jobId: id, unread: { newest: -1, oldest: 0, ...buckets.get(appId) }, runs: [] };
+  });
+  for (const size of ROUNDS) {
+    const short = strips.filter(({ unread, runs }) => unread.newest >= unread.oldest && runs.length < count);
+    for (let start = 0; start < short.length; start += JOBS_AT_ONCE) {
+      await extend(db, short.slice(start, start + JOBS_AT_ONCE), size, count);
+    }
+    for (const { unread } of short) unread.newest -= size;
   }
   return new Map(strips.map(({ jobId, runs }) => [jobId, runs]));
 }
 
+function unionOf(selects: Expression<unknown>[]): Expression<unknown> {
+  return sql`(${sql.join(selects, sql` union all `)})`;
+}
+
 async function extend(db: Reader, strips: Strip[], size: number, count: number): Promise<void> {
-  const selects = [];
-  for (const strip of strips) {
-    if (!strip.unread || strip.runs.length === count) continue;
-    const window = newestOf(strip.unread, size);
-    strip.unread = window.oldest > strip.unread.oldest ? { ...strip.unread, newest: window.oldest - 1 } : null;
-    selects.push(sql`select * from (
-      select id from belfry_runs where ${ofJob(strip.jobId, window)}
-      order by bucket desc, job_id desc, id desc limit ${sql.lit(count - strip.runs.length)}
-    ) as strip`);
-  }
+  const occupied = await occupiedBuckets(db, strips, size);
+  const selects = strips.flatMap(({ jobId, runs }) => {
+    const wanted = count - runs.length;
+    const buckets = occupied.get(jobId)?.slice(0, wanted);
+    if (!buckets) return [];
+    return sql`select * from (
+      select id from belfry_runs where ${among(sql.ref('bucket'), buckets)} and job_id = ${sql.lit(jobId)}
+      order by bucket desc, job_id desc, id desc limit ${sql.lit(wanted)}
+    ) as strip`;
+  });
   if (selects.length === 0) return;
-  // The probes read the index alone: asked for more columns, MariaDB fetches a row for each empty bucket too.
   const { rows } = await sql<RecentRun>`
     select run.id, job_id, state, planned_at, ended_at
-    from (${sql.join(selects, sql` union all `)}) as found join belfry_runs as run on run.id = found.id
-    order by run.id desc`.execute(db);
+    from ${unionOf(selects)} as found join belfry_runs as run on run.id = found.id order by run.id desc`.execute(db);
   for (const strip of strips) strip.runs.push(...rows.filter((run) => run.job_id === strip.jobId));
+}
+
+/**
+ * Which of its next buckets hold runs of each job, newest first. Walking the empty ones backwards as ranges of the
+ * index takes MySQL eight times as long as these probes do.
+ */
+async function occupiedBuckets(db: Reader, strips: Strip[], size: number): Promise<Map<number, number[]>> {
+  const jobs = strips.map(({ jobId, unread }) => sql`select ${sql.lit(jobId)} as id, ${sql.lit(unread.newest)} as top`);
+  const length = Math.min(size, Math.max(...strips.map(({ unread }) => unread.newest - unread.oldest + 1)));
+  const steps = Array.from({ length }, (_, step) => sql`select ${sql.lit(step)} as back`);
+  const { rows } = await sql<{ id: number; bucket: number }>`
+    select job.id, job.top - step.back as bucket from ${unionOf(jobs)} as job cross join ${unionOf(steps)} as step
+    where (
+      select 1 from belfry_runs as run where run.bucket = job.top - step.back and run.job_id = job.id limit 1
+    ) is not null
+    order by step.back`.execute(db);
+  const occupied = new Map<number, number[]>();
+  for (const { id, bucket } of rows) occupied.set(id, [...(occupied.get(id) ?? []), bucket]);
+  return occupied;
 }

@@ -7,7 +7,7 @@ import { type Expression, type SqlBool, sql } from 'kysely';
 import { type Reason, RUN_STATES, type RunCause, type RunState } from '../../engine/records.ts';
 import { BUCKET_SIZE } from '../run-rows.ts';
 import type { RunRow } from '../tables.ts';
-import { bucketOf, bucketsOfApp, MAX_BUCKETS_AT_ONCE, newestOf, ofApp, ofJob } from './job-buckets.ts';
+import { bucketOf, bucketsOfApp, ofApp, ofJob } from './job-buckets.ts';
 import { type AppScope, among, type Reader, type Slice, type Source } from './reader.ts';
 
 export interface RunFilter {
@@ -48,6 +48,9 @@ export interface SearchLimits {
 }
 
 const LIMITS: SearchLimits = { window: 5000, few: 5000, budgetMs: 40 };
+
+/** Each bucket costs one probe of the index. This many hold over 30 million runs. */
+const BUCKETS_AT_ONCE = 1024;
 
 type Condition = Expression<SqlBool>;
 
@@ -136,7 +139,7 @@ async function lanesOf(source: Source, filter: RunFilter, path: Path, after: Key
       const all = job && (await bucketsOfApp(source.read, job.appId));
       if (!job || !all) return [];
       const newest = after ? Math.min(all.newest, bucketOf(Number(after[1]) - 1)) : all.newest;
-      const window = newestOf({ ...all, newest }, MAX_BUCKETS_AT_ONCE);
+      const window = { newest, oldest: Math.max(all.oldest, newest - BUCKETS_AT_ONCE + 1) };
       const end = window.oldest > all.oldest ? [window.oldest, window.oldest * BUCKET_SIZE] : null;
       return [{ indexed: [ofJob(job.id, window)], end }];
     }

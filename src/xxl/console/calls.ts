@@ -1,4 +1,5 @@
-import { fastifyFormbody } from '@fastify/formbody';
+import { parse as parseQuery } from 'node:querystring';
+import { MIMEType } from 'node:util';
 import type { FastifyContextConfig, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import type { z } from 'zod';
 import { parseInput } from '../../api/http/problems.ts';
@@ -16,9 +17,12 @@ export interface Call<Form extends z.ZodType> {
   handle(form: z.output<Form>, request: FastifyRequest, reply: FastifyReply): Promise<object> | object;
 }
 
+/** Parsing costs time per field, on the thread that fires jobs. */
+const MAX_FIELDS = 1000;
+
 /** Fields come in the query, in a URL-encoded or multipart form, or in both. They all end up as the body. */
-export async function acceptForms(server: FastifyInstance): Promise<void> {
-  await server.register(fastifyFormbody);
+export function acceptForms(server: FastifyInstance): void {
+  server.addContentTypeParser('application/x-www-form-urlencoded', { parseAs: 'string' }, readUrlEncoded);
   server.addContentTypeParser('multipart/form-data', { parseAs: 'buffer' }, readMultipart);
   server.addHook('preValidation', (request, _reply, done) => {
     request.body = { ...(request.query as object), ...(request.body as object | undefined) };
@@ -26,12 +30,24 @@ export async function acceptForms(server: FastifyInstance): Promise<void> {
   });
 }
 
+async function readUrlEncoded(_request: FastifyRequest, body: string): Promise<object> {
+  limitFields(body, '&');
+  return parseQuery(body);
+}
+
 async function readMultipart(request: FastifyRequest, body: Buffer): Promise<object> {
-  const headers = { 'content-type': String(request.headers['content-type']) };
+  const type = String(request.headers['content-type']);
+  limitFields(body.toString('latin1'), `--${new MIMEType(type).params.get('boundary')}`);
   try {
-    return Object.fromEntries(await new Response(body, { headers }).formData());
+    return Object.fromEntries(await new Response(body, { headers: { 'content-type': type } }).formData());
   } catch {
     throw new Problem('invalid', 'malformed-request', 'The multipart form cannot be read.');
+  }
+}
+
+function limitFields(body: string, separator: string): void {
+  if (body.split(separator, MAX_FIELDS + 1).length > MAX_FIELDS) {
+    throw new Problem('too-large', 'too-large', `The form is over the limit of ${MAX_FIELDS} fields.`);
   }
 }
 

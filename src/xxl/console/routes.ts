@@ -14,7 +14,7 @@ import { NEW_COOKIE, OLD_COOKIE, success } from './replies.ts';
 export function xxlConsoleRoutes(server: HttpServer, services: Services): void {
   // A scope of their own keeps forms, which any site can post, away from the REST API.
   void server.register(async (scope) => {
-    await acceptForms(scope);
+    acceptForms(scope);
     sessionCalls(scope, { login: '/login', logout: '/logout', cookie: OLD_COOKIE });
     sessionCalls(scope, { login: '/auth/doLogin', logout: '/auth/logout', cookie: NEW_COOKIE });
     groupCalls(scope, services);
