@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Problem } from '../../problem.ts';
 import { readApps } from '../../store/queries/apps.ts';
 import { readNodes, type StoredNode } from '../../store/queries/nodes.ts';
+import { VERSION } from '../../version.ts';
 import type { HttpServer } from '../http/http-server.ts';
 import { listOf, pageOf, readCursor } from '../http/paging.ts';
 import { iso } from './convert.ts';
@@ -32,9 +33,9 @@ export function serverRoutes(server: HttpServer, { scheduler, database, access }
     },
     async ({ principal }) => {
       const now = Date.now();
-      const nodes = (await readNodes(db)).sort((a, b) => b.startedAt - a.startedAt);
+      const nodes = await readNodes(db);
       return {
-        version: nodes[0]?.version ?? null,
+        version: VERSION,
         zone: scheduler.zone,
         database: database.kind,
         now: iso(now),

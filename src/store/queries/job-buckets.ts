@@ -37,4 +37,3 @@ export function ofJob(jobId: number, { newest, oldest }: Buckets): Expression<Sq
   const buckets = Array.from({ length: Math.max(0, newest - oldest + 1) }, (_, step) => oldest + step);
   return sql`${among(sql.ref('bucket'), buckets)} and job_id = ${sql.lit(jobId)}`;
 }
-

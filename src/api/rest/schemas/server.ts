@@ -21,7 +21,7 @@ export const nodeAnswer = z
 export type Node = z.output<typeof nodeAnswer>;
 
 export const serverAnswer = z.object({
-  version: z.string().nullable().describe('That of the node that started last. Null while none is alive.'),
+  version: z.string(),
   zone: z.string().describe('The zone of jobs that name none.'),
   database: z.enum(['sqlite', 'mysql', 'postgres']),
   now: instant,
