@@ -74,6 +74,11 @@ test.each([
   expect(() => read(flags, env, file)).toThrow(message);
 });
 
+test('a database URL may list several hosts', () => {
+  const url = 'postgres://belfry:secret@db1:5432,db2:5432/belfry';
+  expect(read(`--database ${url}`).database).toBe(url);
+});
+
 test('messages never repeat a secret', () => {
   expect(() => read('--database jdbc:mysql://root:hunter2@db/x')).toThrow(/^--database: (?!.*hunter2)/s);
   expect(() => read('', {}, 'admin-password: "hunter2\nport: 1')).toThrow(/^cannot read (?!.*hunter2)/s);

@@ -57,7 +57,10 @@ const SETTINGS = {
   host: { spec: text.default('127.0.0.1'), takes: 'address', help: 'address to listen on (127.0.0.1)' },
   data: { spec: text.default('./belfry-data'), takes: 'dir', help: 'data folder (./belfry-data)' },
   database: {
-    spec: urlOf(/^(mysql|mariadb|postgres|postgresql)$/, 'mysql:// or postgres://').optional(),
+    // It may list several hosts, which no standard URL does. The rest of it is checked when the database is opened.
+    spec: text
+      .regex(/^\s*(mysql|mariadb|postgres|postgresql):\/\//i, 'must be a URL that starts with mysql:// or postgres://')
+      .optional(),
     takes: 'url',
     help: 'mysql:// or postgres:// URL (SQLite in the data folder)',
   },

@@ -47,6 +47,7 @@ interface Program {
   serve(folder: string, port: number): string[];
   tls(folder: string): string[];
   noTls: string;
+  roomyCache: string;
   stopSignal: NodeJS.Signals;
   crashSignal: NodeJS.Signals;
 }
@@ -63,6 +64,7 @@ export const PROGRAMS: Record<ServerKind, Program> = {
     serve: (folder, port) => [findProgram('mariadbd') as string, ...mysqlServerOptions(folder, port)],
     tls: mysqlTlsOptions,
     noTls: '--skip-ssl',
+    roomyCache: '--innodb-buffer-pool-size=1G',
     stopSignal: 'SIGTERM',
     crashSignal: 'SIGKILL',
   },
@@ -78,6 +80,7 @@ export const PROGRAMS: Record<ServerKind, Program> = {
     serve: (folder, port) => [MYSQLD, ...mysqlServerOptions(folder, port), '--mysqlx=off'],
     tls: mysqlTlsOptions,
     noTls: '--tls-version=',
+    roomyCache: '--innodb-buffer-pool-size=1G',
     stopSignal: 'SIGTERM',
     crashSignal: 'SIGKILL',
   },
@@ -109,6 +112,7 @@ export const PROGRAMS: Record<ServerKind, Program> = {
     ],
     tls: (folder) => ['--ssl=on', `--ssl_cert_file=${folder}/cert.pem`, `--ssl_key_file=${folder}/key.pem`],
     noTls: '--ssl=off',
+    roomyCache: '--shared_buffers=1GB',
     stopSignal: 'SIGINT',
     // Ends every process of the server at once, and leaves recovery to the next start.
     crashSignal: 'SIGQUIT',

@@ -55,17 +55,23 @@ async function freePort() {
   return port;
 }
 
+interface LaunchOptions {
+  tls?: boolean;
+  /** Gives it a cache of 1 GB, as a server in production would have. */
+  roomy?: boolean;
+}
+
 /** A real server on loopback that one test has to itself. Call `dispose` when done. */
 export class DatabaseServer {
   readonly address: ServerAddress;
   /** PostgreSQL will not run as root. */
   readonly #account: { uid?: number; gid?: number };
-  readonly #tls: boolean;
+  readonly #options: LaunchOptions;
   #process: ChildProcess | undefined;
 
-  static async launch(kind: ServerKind, { tls = true } = {}) {
+  static async launch(kind: ServerKind, options: LaunchOptions = {}) {
     const folder = await mkdtemp(join(tmpdir(), `belfry-${kind}-`));
-    const server = new DatabaseServer({ kind, folder, port: 0, password: randomBytes(12).toString('hex') }, tls);
+    const server = new DatabaseServer({ kind, folder, port: 0, password: randomBytes(12).toString('hex') }, options);
     try {
       await server.#initialize();
       return server;
@@ -75,10 +81,14 @@ export class DatabaseServer {
     }
   }
 
-  private constructor(address: ServerAddress, tls: boolean) {
-    this.#tls = tls;
+  private constructor(address: ServerAddress, options: LaunchOptions) {
+    this.#options = options;
     this.address = address;
     this.#account = address.kind === 'postgres' && process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+  }
+
+  get pid() {
+    return this.#process?.pid as number;
   }
 
   createDatabase(name?: string) {
@@ -88,8 +98,9 @@ export class DatabaseServer {
   /** Starts it again on the same port and data. Resolves when it answers. */
   async start() {
     const { kind, folder, port } = this.address;
-    const { serve, tls, noTls } = PROGRAMS[kind];
-    const [command, ...args] = [...serve(folder, port), ...(this.#tls ? tls(folder) : [noTls])];
+    const { serve, tls, noTls, roomyCache } = PROGRAMS[kind];
+    const [command, ...args] = [...serve(folder, port), ...(this.#options.tls === false ? [noTls] : tls(folder))];
+    if (this.#options.roomy) args.push(roomyCache);
     const child = spawn(command as string, args, {
       ...this.#account,
       cwd: folder,

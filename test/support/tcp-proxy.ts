@@ -1,6 +1,8 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 
+export const COMMIT = /\bcommit[;\0]/;
+
 /** Stands between Belfry and a database server on loopback, and makes the network fail. */
 export async function startTcpProxy(databaseUrl: string) {
   const url = new URL(databaseUrl);
@@ -8,6 +10,7 @@ export async function startTcpProxy(databaseUrl: string) {
   const sockets = new Set<Socket>();
   let blackHole = false;
   let swallowAnswerTo: RegExp | undefined;
+  let trap: { statement: RegExp; spring(): void } | undefined;
 
   const server = createServer((client) => {
     const upstream = connect(targetPort, '127.0.0.1');
@@ -25,6 +28,7 @@ export async function startTcpProxy(databaseUrl: string) {
     }
     client.on('data', (data) => {
       if (blackHole) return;
+      if (trap?.statement.test(data.toString('latin1'))) trap.spring();
       if (swallowAnswerTo?.test(data.toString('latin1'))) {
         swallowAnswerTo = undefined;
         doomed = true;
@@ -60,8 +64,18 @@ export async function startTcpProxy(databaseUrl: string) {
       dropConnections();
     },
     /** Passes on the next COMMIT, or the next statement that matches, and cuts its connection when the answer comes. */
-    swallowNextAnswer(statement = /\bcommit[;\0]/) {
+    swallowNextAnswer(statement = COMMIT) {
       swallowAnswerTo = statement;
+    },
+    /** Acts just before the next statement that matches is passed on, and resolves once it has. */
+    beforeNext(statement: RegExp, action: () => unknown) {
+      return new Promise<unknown>((resolve) => {
+        const spring = () => {
+          trap = undefined;
+          resolve(action());
+        };
+        trap = { statement, spring };
+      });
     },
     async close() {
       dropConnections();
