@@ -43,7 +43,7 @@ export interface AuditFilter {
   readonly appId?: number;
   readonly app?: string;
   readonly actor?: string;
-  /** A whole action such as `job.save`, or its first word such as `job`. */
+  /** A whole action such as `job.edit`, or its first word such as `job`. */
   readonly action?: string;
   readonly target?: string;
   /** Part of the actor, origin, action, target or reason, in any letter case. */

@@ -8,7 +8,7 @@ export interface Refusal {
   /** Who was refused, such as a user's name or `executor:payments`. */
   readonly actor: string;
   readonly origin: string | null;
-  /** What was asked for, such as `POST /api/callback`. Never a secret. */
+  /** What was asked for, such as `POST /api/callback`. A URL's query is dropped, since it may hold a secret. */
   readonly target: string;
   /** A stable code that says why. */
   readonly code: string;
@@ -31,7 +31,8 @@ export class Refusals {
   }
 
   record({ actor, origin, target, code, appId }: Refusal): void {
-    const row = auditRow({ name: actor, origin, reason: null }, { action: 'refusal', target, appId, after: { code } });
+    const change = { action: 'refusal', target: target.replace(/\?.*/s, ''), appId, after: { code } };
+    const row = auditRow({ name: actor, origin, reason: null }, change);
     const caller = `${row.origin} ${row.actor}`;
     if (this.#held.length >= MAX_HELD || this.#byCaller.waitMs(caller) > 0 || this.#inAll.waitMs('') > 0) {
       this.#leftOut++;

@@ -66,7 +66,7 @@ export interface AuditRow {
   actor: string;
   /** The client's address. */
   origin: string | null;
-  /** Such as `job.save` or `run.cancel`. */
+  /** Such as `job.edit` or `run.cancel`. */
   action: string;
   app_id: number | null;
   /** What was acted on: a job's or user's name, a run's id. */

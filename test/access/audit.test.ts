@@ -12,7 +12,7 @@ describe.each(DATABASE_KINDS)('on %s', (kind) => {
     const add = (entries: object[]) =>
       database.write
         .insertInto('belfry_audit')
-        .values(entries.map((entry) => ({ at: Date.now(), actor: 'kim', action: 'job.save', ...entry })))
+        .values(entries.map((entry) => ({ at: Date.now(), actor: 'kim', action: 'job.edit', ...entry })))
         .execute();
     return { ...(await startAccessNode(database)), database, add };
   }

@@ -151,7 +151,7 @@ const term = z.string().max(255).optional();
 export const auditFilterSchema = z.strictObject({
   app: term,
   actor: term,
-  action: term.describe('A whole action such as job.save, or its first word such as job.'),
+  action: term.describe('A whole action such as job.edit, or its first word such as job.'),
   target: term,
   text: term.describe('Part of the actor, origin, action, target or reason.'),
   from: instant.optional(),

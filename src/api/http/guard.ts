@@ -19,7 +19,7 @@ import type { Database } from '../../store/database.ts';
 import type { ProblemDetails } from './problems.ts';
 import { isCrossOrigin, sessionSecretOf } from './sessions.ts';
 
-/** `executor` routes check their token themselves. `signed-in` ones must filter by `principal.visibleApps`. */
+/** `executor` routes check tokens and record refusals themselves. `signed-in` ones filter by `visibleApps`. */
 export type RouteRight = 'public' | 'executor' | 'signed-in' | Right;
 
 /** How a route without `:app` in its path finds the app that it acts on. */
@@ -110,7 +110,7 @@ function audit(request: FastifyRequest, code: string, appId: number | undefined)
   request.server.access.recordRefusal({
     actor: request.principal?.name ?? 'anonymous',
     origin: request.ip,
-    target: `${request.method} ${request.url.split('?')[0]}`,
+    target: `${request.method} ${request.url}`,
     code,
     appId,
   });
@@ -124,7 +124,8 @@ export function addGuard(server: FastifyInstance, database: Database): void {
   server.decorateRequest('refused', false);
   server.addHook('onError', (request, _reply, error, done) => {
     const forbidden = error instanceof Problem && error.kind === 'forbidden';
-    if (forbidden && !request.refused) audit(request, error.code, request.appId || undefined);
+    const recorded = request.refused || request.routeOptions.config.right === 'executor';
+    if (forbidden && !recorded) audit(request, error.code, request.appId || undefined);
     done();
   });
   server.addHook('onRoute', (route) => {
