@@ -72,6 +72,8 @@ describe.each(DATABASE_KINDS)('runs and logs over REST on %s', (kind) => {
       attempts: [],
     });
     expect(waiting.notBefore).toBe('2099-01-01T00:00:00.000Z');
+    const pastTheCalendar = { at: '9999-12-31T23:59:59-08:00' };
+    expect(await call('POST', '/apps/shop/jobs/later/runs', pastTheCalendar)).toEqual(problem(400, 'invalid-input'));
     expect(await call('POST', `/runs/${waiting.id}/rerun`)).toEqual(problem(409, 'run-active'));
     expect(await ok('POST', `/runs/${waiting.id}/cancel`)).toMatchObject({ state: 'cancelled', reason: 'requested' });
     const { runs } = await ok('POST', `/runs/${waiting.id}/rerun`);

@@ -41,6 +41,10 @@ export async function findAppId(db: Reader, name: string): Promise<number | unde
   return (await db.selectFrom('belfry_apps').select('id').where('name', '=', name).executeTakeFirst())?.id;
 }
 
+export async function existingAppId(db: Reader, id: number): Promise<number | undefined> {
+  return (await db.selectFrom('belfry_apps').select('id').where('id', '=', id).executeTakeFirst())?.id;
+}
+
 export interface ExecutorSearch {
   scope: AppScope;
   health?: Health;

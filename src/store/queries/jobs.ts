@@ -48,7 +48,9 @@ async function readJobsWhere(db: Reader, condition: Expression<SqlBool>): Promis
 
 /** In the order of the ids, deleted or not. */
 export async function readJobs(db: Reader, ids: readonly number[]): Promise<StoredJob[]> {
-  const jobs = new Map((await readJobsWhere(db, among(sql.ref('job.id'), ids))).map((job) => [job.id, job]));
+  // One id is bound, so that the commonest statement is prepared only once.
+  const wanted = ids.length === 1 ? sql<SqlBool>`job.id = ${ids[0]}` : among(sql.ref('job.id'), ids);
+  const jobs = new Map((await readJobsWhere(db, wanted)).map((job) => [job.id, job]));
   return ids.flatMap((id) => jobs.get(id) ?? []);
 }
 
@@ -148,11 +150,6 @@ export async function jobsByOffset(
   ]);
   const ids = found.map((row) => row.id);
   return { rows: await readJobs(db, ids), total };
-}
-
-export async function appOfLiveJob(db: Reader, id: number): Promise<number | undefined> {
-  const live = jobsMatching(db, { scope: null });
-  return (await live.select('app_id').where('id', '=', id).executeTakeFirst())?.app_id;
 }
 
 /** Deleted or not. */

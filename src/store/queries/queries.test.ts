@@ -138,6 +138,7 @@ describe.each(DATABASE_KINDS)('queries on %s', (kind) => {
     [{ text: 'ÉTAT' }, ['Zip']],
     [{ text: 'mail' }, ['report']],
     [{ text: '%' }, ['report']],
+    [{ text: '\0' }, []],
     [{ text: '_' }, ['report']],
     [{ text: '"done" \\' }, ['report']],
     [{ text: "' or 1=1 --" }, []],

@@ -36,7 +36,8 @@ function patternOf(texts: string[]): string {
 }
 
 function like(value: Expression<unknown>, pattern: string): Expression<SqlBool> {
-  return sql`${value} like ${pattern} escape '!'`;
+  // No name or JSON holds a NUL, at which SQLite would end the pattern.
+  return pattern.includes('\0') ? sql`1 = 0` : sql`${value} like ${pattern} escape '!'`;
 }
 
 /** Whether a column holds these texts in this order, in either case of ASCII letters. Users' text stays text. */

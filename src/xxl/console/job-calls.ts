@@ -15,14 +15,15 @@ import { serve } from './calls.ts';
 import { choice, commaList, id, idOrAll, oneId, paging, text, windowOf } from './fields.ts';
 import { editedSpec, jobForm, nameFor, newSpec, scheduleForm, scheduleOf } from './job-form.ts';
 import { childrenOf, jobRows } from './job-rows.ts';
-import { groupIn, groupScope, jobInId, requireJob } from './owners.ts';
+import { groupIn, groupScope, jobInId } from './owners.ts';
 import { page, success } from './replies.ts';
 import { localTime } from './times.ts';
 
 const NEXT_TIMES = 5;
 
 export function jobCalls(server: FastifyInstance, { scheduler, database: { read: db } }: Services): void {
-  const edits = { right: 'edit', owner: jobInId(db) } as const;
+  const owner = jobInId(db);
+  const edits = { right: 'edit', owner } as const;
 
   /** Saves a changed definition over the version that it was made from. */
   async function revise(
@@ -76,7 +77,7 @@ export function jobCalls(server: FastifyInstance, { scheduler, database: { read:
     config: edits,
     form: jobForm.extend({ id }),
     async handle(form, request) {
-      const job = await requireJob(db, form.id);
+      const job = owner.found(request);
       if (form.jobGroup !== job.appId) {
         throw new Problem('invalid', 'job-app-fixed', 'A job cannot move to another app. Add it there.', 'jobGroup');
       }
@@ -100,8 +101,8 @@ export function jobCalls(server: FastifyInstance, { scheduler, database: { read:
       paths: [enabled ? '/jobinfo/start' : '/jobinfo/stop'],
       config: edits,
       form: oneId,
-      async handle(form, request) {
-        const job = await requireJob(db, form.id);
+      handle(_form, request) {
+        const job = owner.found(request);
         if (enabled && !job.spec.schedule)
           throw new Problem('invalid', 'no-schedule', 'The job has no schedule to start.');
         return revise(request, job, { ...job.spec, enabled });
@@ -139,7 +140,7 @@ export function jobCalls(server: FastifyInstance, { scheduler, database: { read:
     config: edits,
     form: z.object({ id, glueSource: z.string(), glueRemark: z.string().max(1000).optional() }),
     async handle(form, request) {
-      const job = await requireJob(db, form.id);
+      const job = owner.found(request);
       if (!job.spec.script) throw new Problem('invalid', 'not-a-script', 'The job does not run a script.');
       const spec = parseInput(jobSpec, { ...job.spec, script: { ...job.spec.script, source: form.glueSource } });
       const actor = actorOf(request);

@@ -6,7 +6,7 @@ import type { Services } from '../../api/rest/services.ts';
 import type { RunState } from '../../engine/records.ts';
 import { Problem } from '../../problem.ts';
 import { parseInstant } from '../../schedule/instant.ts';
-import { jobIdsIn } from '../../store/queries/jobs.ts';
+import { jobIdsIn, readJobs } from '../../store/queries/jobs.ts';
 import type { Reader, Source } from '../../store/queries/reader.ts';
 import { eachRun, type RunFilter } from '../../store/queries/run-search.ts';
 import { findAttempt, findRun, isUnderWay } from '../../store/queries/runs.ts';
@@ -14,7 +14,7 @@ import type { RunRow } from '../../store/tables.ts';
 import { fieldOf, serve } from './calls.ts';
 import { choice, id, idOrAll, paging, text, windowOf } from './fields.ts';
 import { logRows } from './log-rows.ts';
-import { groupScope, requireJob } from './owners.ts';
+import { groupScope } from './owners.ts';
 import { page, success } from './replies.ts';
 
 /** By `logStatus`. Any other value stands for all. */
@@ -123,7 +123,8 @@ async function selected(
   right: Right,
 ): Promise<Pick<RunFilter, 'scope' | 'job'>> {
   if (jobId <= 0) return { scope: await groupScope(db, request, jobGroup, right) };
-  const job = await requireJob(db, jobId);
+  const [job] = await readJobs(db, [jobId]);
+  if (!job) throw notFound('job');
   demand(request, right, job.appId, 'job');
   return { scope: [job.appId], job };
 }
