@@ -10,6 +10,7 @@ export async function startTcpProxy(databaseUrl: string) {
   const sockets = new Set<Socket>();
   let blackHole = false;
   let swallowAnswerTo: RegExp | undefined;
+  let barred: RegExp | undefined;
   let trap: { statement: RegExp; spring(): void } | undefined;
 
   const server = createServer((client) => {
@@ -28,6 +29,7 @@ export async function startTcpProxy(databaseUrl: string) {
     }
     client.on('data', (data) => {
       if (blackHole) return;
+      if (barred?.test(data.toString('latin1'))) return void client.destroy();
       if (trap?.statement.test(data.toString('latin1'))) trap.spring();
       if (swallowAnswerTo?.test(data.toString('latin1'))) {
         swallowAnswerTo = undefined;
@@ -76,6 +78,13 @@ export async function startTcpProxy(databaseUrl: string) {
         };
         trap = { statement, spring };
       });
+    },
+    /** Cuts the connection of every statement that matches, until the function that it returns is called. */
+    bar(statement: RegExp) {
+      barred = statement;
+      return () => {
+        barred = undefined;
+      };
     },
     async close() {
       dropConnections();
