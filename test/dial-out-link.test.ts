@@ -1,5 +1,9 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { StoreError } from '../src/store/database.ts';
+import { readStoredLog } from '../src/store/logs.ts';
 import { delivery, linkRig, untilAborted } from './support/dial-out-rig.ts';
+
+const NO_OFFERS = { handlers: [], scripts: [], http: false };
 
 describe.each([
   ['on the node that holds the socket', 0],
@@ -98,7 +102,29 @@ test('a result is sent again until the server has stored it', async () => {
   expect(rig.refuseReports).toBe(0);
 });
 
+test('logs wait out a database outage, and the result waits behind them', async () => {
+  const rig = await linkRig();
+  const peer = await rig.connect({ work: ({ log }) => log.info('kept') });
+  await rig.storeRun(1, 1, peer.address);
+  const commit = vi.spyOn(rig.database, 'commit').mockRejectedValue(new StoreError('unavailable', 'down'));
+  await rig.deliver(0, peer, delivery(1));
+  await expect.poll(() => commit.mock.calls.length).toBeGreaterThan(1);
+  expect(rig.results).toEqual([]);
+  commit.mockRestore();
+  await expect.poll(() => rig.results).toHaveLength(1);
+  expect(await readStoredLog(rig.database, 1, 1)).toMatchObject({ text: expect.stringMatching(/kept\n$/) });
+});
+
 describe('the endpoint', () => {
+  test("measures how far an executor's clock is out", async () => {
+    const rig = await linkRig();
+    const socket = await rig.openSocket('shop-token');
+    socket.send(JSON.stringify({ type: 'hello', app: 'shop', address: 'dial-out:raw', offers: NO_OFFERS }));
+    await expect.poll(() => socket.heard).toContainEqual({ type: 'ping', seq: 1, rollCall: true });
+    socket.send(JSON.stringify({ type: 'pong', seq: 1, now: Date.now() - 120_000 }));
+    await expect.poll(() => rig.registered.get('dial-out:raw')?.clockSkewMs / 120_000).toBeCloseTo(-1, 0);
+  });
+
   test("refuses a wrong token, and an app's token for another app", async () => {
     const rig = await linkRig();
     await expect(rig.connect({ work() {} }, { token: 'wrong' })).rejects.toThrow('The token is not valid');
@@ -129,8 +155,7 @@ describe('the endpoint', () => {
   test("stores no log for another app's attempt", async () => {
     const rig = await linkRig();
     const socket = await rig.openSocket('other-token');
-    const offers = { handlers: [], scripts: [], http: false };
-    socket.send(JSON.stringify({ type: 'hello', app: 'other', address: 'dial-out:raw', offers }));
+    socket.send(JSON.stringify({ type: 'hello', app: 'other', address: 'dial-out:raw', offers: NO_OFFERS }));
     await rig.storeRun(1, 1);
     await rig.storeRun(2, 2);
     const logs = [1, 2, 3].map((id) => ({ id, chunks: [{ line: 1, text: 'a\nb\n' }] }));

@@ -5,8 +5,10 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { Belfry, EXECUTOR_TOKEN } from './support/belfry.ts';
 import { delivery, linkRig } from './support/dial-out-rig.ts';
+import { startProgram } from './support/dial-out-site.ts';
 
 const run = promisify(execFile);
 const folderOf = (name) => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
@@ -68,4 +70,15 @@ test.each([
 test('has the agent as its command', async () => {
   const { bin } = JSON.parse(await readFile(join(installed, 'package.json'), 'utf8'));
   expect((await run(join(installed, bin['belfry-agent']), ['--help'])).stdout).toMatch(/^Usage: belfry-agent/);
+});
+
+test('runs the examples', async () => {
+  const belfry = await Belfry.start();
+  onTestFinished(() => belfry.dispose());
+  await cp(join(import.meta.dirname, '../examples'), project, { recursive: true });
+  for (const file of ['first-job.mjs', 'sharded-job.mjs', 'minimal-executor.mjs']) {
+    startProgram([join(project, file)], { BELFRY_URL: belfry.url, BELFRY_EXECUTOR_TOKEN: EXECUTOR_TOKEN });
+  }
+  const jobs = async () => new Set((await belfry.runs({ state: 'succeeded' })).map(({ job }) => job));
+  await expect.poll(jobs).toEqual(new Set(['greet', 'payInterest', 'shout']));
 });

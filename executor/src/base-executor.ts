@@ -72,8 +72,11 @@ export abstract class BaseExecutor {
   /** Rejects if an `init` throws or the server refuses the executor. A server that is merely down is tried until it is up. */
   async start(): Promise<void> {
     if (this.#opening || this.#stopping) throw new Error('An executor can be started only once.');
-    this.#opening = this.registry.init().then(() => this.open());
-    if (this.#signals) this.#ignoreSignals = stopOnSignals((hurry) => this.stop(hurry ? { graceMs: 0 } : {}));
+    this.#opening = this.registry.init().then(() => {
+      // Not before, or a process whose `init` hangs could not be ended.
+      if (this.#signals) this.#ignoreSignals = stopOnSignals((hurry) => this.stop(hurry ? { graceMs: 0 } : {}));
+      return this.open();
+    });
     try {
       await this.#opening;
     } catch (error) {

@@ -15,7 +15,7 @@ export interface LogDelivery {
   /** If given, logs of any other app's attempts are dropped. */
   readonly onlyApp: number | null;
   readonly logs: readonly WireLog[];
-  /** False once the connection has gone, since the executor then sends these again. */
+  /** Whether to keep them through an outage. Not once the connection has gone, since the executor sends them again. */
   isWanted(): boolean;
 }
 
@@ -48,11 +48,13 @@ export class LogWriter {
   async #writeAll(): Promise<void> {
     do {
       const batch = this.#takeBatch();
-      const wanted = (): Entry[] => batch.filter((entry) => entry.isWanted());
-      while (!(await this.#store(wanted()))) await sleep(RETRY_MS);
-      for (const entry of batch) entry.done();
+      if (await this.#store(batch)) {
+        for (const entry of batch) entry.done();
+        continue;
+      }
       // Executors that keep reconnecting during an outage would otherwise pile up copies.
-      this.#waiting = this.#waiting.filter((entry) => entry.isWanted() || entry.done());
+      this.#waiting = [...batch, ...this.#waiting].filter((entry) => entry.isWanted() || entry.done());
+      if (this.#waiting.length > 0) await sleep(RETRY_MS);
     } while (this.#waiting.length > 0);
     this.#writing = null;
   }
