@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { Actor, Command, CommandName, Outcome } from '../engine/commands.ts';
 import type { Letter } from '../engine/events.ts';
-import { DEFAULT_LIMITS } from '../engine/limits.ts';
+import { DEFAULT_LIMITS, type Limits } from '../engine/limits.ts';
 import type { Link, LogPage, NoLog, Registration, Relay, Result } from '../links/link.ts';
 import { deleteApp, findOrCreateApp } from '../store/apps.ts';
 import type { Database } from '../store/database.ts';
@@ -34,6 +34,7 @@ export interface NodeOptions {
   readonly log: Logger;
   readonly zone: string;
   readonly retentionMs: number;
+  readonly limits?: Limits;
   readonly tokens: ExecutorTokens;
   linkFor(address: string): Link;
 }
@@ -107,7 +108,7 @@ export class Node implements Scheduler {
       clock,
       log,
       owners,
-      env: { zone, ids, limits: DEFAULT_LIMITS, random: Math.random },
+      env: { zone, ids, limits: options.limits ?? DEFAULT_LIMITS, random: Math.random },
       lease: this.#lease,
       onChange: (owner) => this.#committer.include(owner),
       onLoaded: () => this.#post.collectNow(),
