@@ -1,9 +1,11 @@
 /** Whether a due run may wait for its turn, under its job's concurrency, overlap and queue settings. */
-import { endRun, showRun } from './runs.ts';
+import { Problem } from '../problem.ts';
+import { endRun, scopeOf, showRun } from './runs.ts';
 import type { App } from './state/app.ts';
 import type { Job } from './state/job.ts';
 import type { Run } from './state/run.ts';
 import { cancelRun } from './stopping.ts';
+import { renderTemplate } from './template.ts';
 
 export function delay(app: App, run: Run): void {
   run.job.delayed ??= new Set();
@@ -14,8 +16,51 @@ export function delay(app: App, run: Run): void {
 
 /** Takes in a new run, now or when it is due. */
 export function submit(app: App, run: Run): void {
-  if (run.detail?.notBefore !== undefined && run.detail.notBefore > app.now) delay(app, run);
+  if (!fillParam(app, run)) return;
+  if (run.detail?.backfill) addToBacklog(app, run);
+  else if (run.detail?.notBefore !== undefined && run.detail.notBefore > app.now) delay(app, run);
   else admit(app, run);
+}
+
+/** Takes in a run that another job asked for, as its parent or its workflow. */
+export function submitOnBehalf(app: App, run: Run): void {
+  const { job } = run;
+  // Cycles are refused at save, but two saves in different apps can race.
+  if (run.detail?.chain?.includes(job.id)) endRun(app, run, 'skipped', 'cycle');
+  else if (job.archivedAt !== null) endRun(app, run, 'skipped', 'deleted');
+  else if (app.isPaused(job)) endRun(app, run, 'skipped', 'paused');
+  else submit(app, run);
+}
+
+/** Expands the job's template, unless the run was given a parameter. Returns false if that failed the run. */
+function fillParam(app: App, run: Run): boolean {
+  const { template } = run.definition.spec;
+  try {
+    if (template !== undefined && run.detail?.param === undefined)
+      run.note({ param: renderTemplate(template, scopeOf(app, run)) });
+    return true;
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    run.note({ error: error.message });
+    endRun(app, run, 'failed', 'bad-input');
+    return false;
+  }
+}
+
+export function addToBacklog(app: App, run: Run): void {
+  run.job.backlog ??= [];
+  run.job.backlog.push(run);
+  run.patient = true;
+  showRun(app, run, 'waiting', 'backfill');
+  app.stir(run.job);
+}
+
+/** The next run of a backfill, if its own limit lets it go. */
+export function takeFromBacklog(job: Job): Run | undefined {
+  const backfill = job.backlog?.[0]?.detail?.backfill;
+  if (!backfill) return undefined;
+  const going = job.started.filter((run) => run.detail?.backfill?.id === backfill.id).length;
+  return going < backfill.concurrency ? job.backlog?.shift() : undefined;
 }
 
 export function admit(app: App, run: Run): void {

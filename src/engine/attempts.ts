@@ -47,12 +47,13 @@ export function send(app: App, shard: Shard, executor: Executor): void {
       runId: run.id,
       jobName: job.name,
       action: definition.action,
-      param: run.detail?.param ?? definition.spec.param,
+      param: shard.param,
       plannedAt: run.plannedAt,
       number: attempt.number,
       shard: shard.index,
       shards: run.detail?.shards ?? 1,
-      guarded: attempt.sends > 1 || (job.cursor.lingering?.includes(executor.address) ?? false),
+      guarded:
+        attempt.sends > 1 || job.workflow !== null || (job.cursor.lingering?.includes(executor.address) ?? false),
       precheck: PRECHECKS[definition.spec.route] ?? null,
     },
   });
@@ -135,9 +136,9 @@ export function takeResult(app: App, attempt: Attempt, result: Result): void {
     // It ran after all. Put it out again, so that it can end like any other and is not sent a second time.
     const { run } = attempt.of;
     run.pending = run.pending.filter((shard) => shard !== attempt.of);
-    const holder = attempt.on.slots.get(run.jobId);
+    const holder = attempt.on.slots.get(run.job.id);
     occupy(app, attempt, false);
-    if (holder) attempt.on.slots.set(run.jobId, holder);
+    if (holder) attempt.on.slots.set(run.job.id, holder);
   } else takeWitness(app, attempt);
   attempt.final = result.final ?? false;
   // Some executors report success for a handler that a kill ended.

@@ -20,7 +20,7 @@ export function shiftWaits(app: App, byMs: number): void {
     // Witnesses are ordered by the clock, which no longer tells earlier from later.
     if (byMs < 0) executor.witness = null;
   }
-  for (const job of app.jobs.values()) {
+  for (const job of [...app.jobs.values()].flatMap((each) => each.withSteps())) {
     if (job.starvedSince !== null) job.starvedSince += byMs;
     for (const run of job.started) for (const shard of run.pending) if (shard.notBefore > 0) shard.notBefore += byMs;
     job.revisitAt = Infinity;

@@ -39,10 +39,23 @@ export interface Commands {
     outcome: { runId: number };
   };
   /**
-   * Starts a new run with the planned time and parameter of an ended one. Shards that succeeded are inherited, unless
-   * all did. For a record that stands for a range of instants, there is one run per instant, oldest first.
+   * Starts a new run with the planned time and parameter of an ended one. Shards and steps that succeeded are
+   * inherited, unless all did. For a record that stands for a range of instants, there is one run per instant, oldest first.
    */
   rerun: { ask: { runId: number; from?: number; through?: number }; outcome: { runIds: number[] } };
+  /** One run for each instant of the job's schedule in a past range, ends included. */
+  backfill: {
+    ask: { jobId: number; from: number; through: number; newestFirst: boolean; concurrency: number };
+    outcome: { runIds: number[] };
+  };
+  /**
+   * Acts on one step of a workflow's run. Retrying a step of a run that has ended, or marking it as done,
+   * starts a new run that continues it. `done` needs the actor's reason.
+   */
+  'steer-step': {
+    ask: { runId: number; step: string; action: 'retry' | 'done' | 'approve' | 'reject' | 'signal'; output?: string };
+    outcome: { runId: number };
+  };
   'cancel-run': { ask: { runId: number }; outcome: null };
   'configure-app': {
     ask: { title?: string; addresses?: string[]; paused?: boolean; capacity?: number | null };

@@ -30,7 +30,7 @@ export function moveCursor(app: App, job: Job, next: number | null): void {
   else if (wakeAt === null || wakeAt > next || next > app.now + STAYS_AWAKE_MS) cursor.wakeAt = next;
 
   const onlyStepped = cursor.wakeAt === wakeAt && cursor.pausedFrom === pausedFrom && cursor.spent === spent;
-  if (onlyStepped) app.output.steps.push(job);
+  if (onlyStepped) app.output.advances.push(job);
   else app.output.cursors.add(job);
   if (cursor.nextAt !== null) app.firings.add(cursor.nextAt, job);
 }

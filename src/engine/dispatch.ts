@@ -1,5 +1,6 @@
 /** Giving runs their turn and sending their shards, or saying what they wait for. */
-import { askAbout, placesTaken } from './admission.ts';
+
+import { askAbout, placesTaken, takeFromBacklog } from './admission.ts';
 import { send } from './attempts.ts';
 import type { Reason } from './records.ts';
 import { canRun, chooseExecutor, fixedExecutor, hasRoom, isSlotFree } from './routing.ts';
@@ -9,6 +10,7 @@ import { type Executor, executorKey } from './state/executor.ts';
 import type { Job } from './state/job.ts';
 import type { Run, Shard } from './state/run.ts';
 import { cancelRun } from './stopping.ts';
+import { advanceWorkflow } from './workflows/advance.ts';
 
 /** `blocked` means that no other shard of the run could be sent either. */
 type Placement = 'sent' | 'skipped' | { readonly waitsFor: Reason; readonly blocked: boolean };
@@ -48,8 +50,9 @@ function dispatch(app: App, job: Job): void {
   if (app.isPaused(job) || !job.isLive) skipScheduled(app, job);
   const { concurrency } = job.spec;
   let free = concurrency === 'per-executor' ? Infinity : concurrency - placesTaken(job);
-  for (let next = queue[0]; next && free-- > 0; next = queue[0]) {
-    queue.shift();
+  while (free-- > 0) {
+    const next = queue.shift() ?? takeFromBacklog(job);
+    if (!next) break;
     started.push(next);
   }
   // Runs join at the end, so those that do not say why they wait are there.
@@ -57,7 +60,9 @@ function dispatch(app: App, job: Job): void {
     showRun(app, run, 'waiting', 'queued');
   }
   for (const run of started.length === 1 ? started : [...started]) {
-    if (run.endedAt === null && (run.shards === null || run.pending.length > 0)) dispatchRun(app, run);
+    if (run.endedAt !== null) continue;
+    if (run.definition.steps) advanceWorkflow(app, run, run.definition.steps);
+    else if (run.shards === null || run.pending.length > 0) dispatchRun(app, run);
   }
 }
 
@@ -101,13 +106,13 @@ function dispatchRun(app: App, run: Run): void {
 
 /** Settles how many shards a run has. A broadcast has one for each executor that can run it now. */
 function assignShards(app: App, run: Run): boolean {
-  const { route, shards } = run.definition.spec;
+  const { route, shards, items } = run.definition.spec;
   if (run.detail?.shards === undefined) {
     if (route === 'broadcast') {
       const targets = app.roster.filter((executor) => canRun(executor, run)).map(({ address }) => executorKey(address));
       if (targets.length === 0) return false;
       run.note({ shards: targets.length, targets });
-    } else if (shards > 1) run.note({ shards });
+    } else if (items || shards > 1) run.note({ shards: items?.length ?? shards });
     if (run.detail) app.saveRun(run);
   }
   run.pending = divide(run).slice();
@@ -125,7 +130,8 @@ function placeShard(app: App, shard: Shard): Placement {
     app.stir(job);
     return { waitsFor: 'capacity', blocked: true };
   }
-  const { concurrency, overlap, route } = run.definition.spec;
+  const { concurrency, overlap, route, parallel = Infinity } = run.definition.spec;
+  if (run.out - run.awaited >= parallel) return { waitsFor: 'capacity', blocked: true };
   const contends = concurrency === 'per-executor' && overlap !== 'queue' && !run.patient && shard.attempt === null;
   let fixed = fixedExecutor(app, shard);
   // Where the overlap rule applies to each executor alone, the route chooses as if none were busy.

@@ -13,11 +13,12 @@ import { adoptJobs, load, releaseJobs, type Snapshot } from './loading.ts';
 import { type Effect, Output } from './output.ts';
 import type { AttemptRecord, JobRecord } from './records.ts';
 import { hasRoom } from './routing.ts';
-import { cancelRunOnRequest, rerun, startChild, startRun } from './run-commands.ts';
+import { backfill, cancelRunOnRequest, rerun, startChild, startRun, steerStep } from './run-commands.ts';
 import { App, type Surroundings } from './state/app.ts';
 import type { Run } from './state/run.ts';
 import { takeStopAnswer } from './stopping.ts';
 import { saveAcceptance, takeFinding, watchAttempts } from './watching.ts';
+import { answerCall, answerRecall, hearStep } from './workflows/calls.ts';
 
 /**
  * While every executor is full, due instants are left unrecorded for up to this long.
@@ -113,6 +114,15 @@ export class Engine {
       case 'parent-succeeded':
         startChild(app, letter, facts);
         break;
+      case 'step-called':
+        answerCall(app, letter, facts);
+        break;
+      case 'step-recalled':
+        answerRecall(app, letter, facts);
+        break;
+      case 'step-reported':
+        hearStep(app, letter);
+        break;
       case 'registered':
         register(app, letter.registration);
         break;
@@ -140,6 +150,10 @@ export class Engine {
         return startRun(app, command, by, facts);
       case 'rerun':
         return rerun(app, command, by, facts);
+      case 'backfill':
+        return backfill(app, command, by);
+      case 'steer-step':
+        return steerStep(app, command, by, facts);
       case 'cancel-run':
         return cancelRunOnRequest(app, command, by, facts);
       case 'configure-app':
@@ -154,7 +168,7 @@ export class Engine {
       const stored = facts.attempts?.get(attemptId);
       if (!stored || stored.attempt.endedAt === null) return;
       // A run that is still active stores its first attempt along with itself, so that copy is the one to change.
-      const run = this.#app.jobs.get(stored.jobId)?.started.find(({ id }) => id === attemptId);
+      const run = this.#app.jobs.get(stored.jobId)?.findRun(attemptId);
       const attempt = run?.first ?? stored.attempt;
       if (change(attempt)) this.#app.saveAttempt(attempt, run);
     };

@@ -1,7 +1,7 @@
 /** What goes into the engine. Events are plain data, since they may travel by mailbox. */
 import type { Finding, Receipt, Registration, Result, StopAnswer, Survey } from '../links/link.ts';
 import type { Actor, Command } from './commands.ts';
-import type { AttemptRecord, Hold, RunRecord } from './records.ts';
+import type { AttemptRecord, Hold, RunRecord, StepLink, StepRecord } from './records.ts';
 
 /** News that the engine can take at once, from what it has in memory. */
 export type News =
@@ -22,13 +22,27 @@ export type Report =
 export type Letter =
   | Report
   | { kind: 'command'; command: Command; by: Actor }
-  | { kind: 'parent-succeeded'; job: string; parent: { runId: number; chain: number[] } }
+  | { kind: 'parent-succeeded'; app: string; job: string; runId: number; chain: number[] }
+  | {
+      kind: 'step-called';
+      app: string;
+      job: string;
+      step: StepLink;
+      plannedAt: number;
+      param?: string;
+      chain: number[];
+    }
+  | { kind: 'step-recalled'; job: string; runId: number; name: string }
+  | { kind: 'step-reported'; step: StepLink; report: StepReport }
   | { kind: 'registered'; registration: Registration }
   | { kind: 'deregistered'; address: string };
+
+export type StepReport = Pick<StepRecord, 'stepRunId' | 'state' | 'reason' | 'output' | 'message'>;
 
 export interface StoredRun {
   readonly run: RunRecord;
   readonly attempts: readonly AttemptRecord[];
+  readonly steps: readonly StepRecord[];
 }
 
 /** What the store says about the things that a letter names. The engine cannot look anything up itself. */
@@ -40,6 +54,8 @@ export interface Facts {
   /** The run that already answered the request key. */
   readonly requestRunId?: number | undefined;
   readonly run?: StoredRun | undefined;
+  /** If `run` is a workflow's, the runs of its steps that did not succeed, by id. */
+  readonly stepRuns?: ReadonlyMap<number, StoredRun> | undefined;
   /** The attempts reported on that are not in memory. */
   readonly attempts?: ReadonlyMap<number, { readonly jobId: number; readonly attempt: AttemptRecord }> | undefined;
 }

@@ -9,7 +9,7 @@ import type { Facts } from './events.ts';
 import { settlePause, settleSchedule } from './firing.ts';
 import type { JobSpec } from './job-spec.ts';
 import type { App } from './state/app.ts';
-import { Job, readSchedule } from './state/job.ts';
+import { blankCursor, Job, readSchedule } from './state/job.ts';
 import { cancelRun } from './stopping.ts';
 
 export function findJob(app: App, jobId: number, { evenDeleted = false } = {}): Job {
@@ -28,8 +28,11 @@ function requireFutureFire(app: App, spec: JobSpec, anchorAt: number): void {
 
 /** The versions hold the scripts, so the audit trail gives only their size. */
 function forAudit({ version, spec }: Job): unknown {
-  const script = spec.script && { language: spec.script.language, characters: spec.script.source.length };
-  return { version, ...spec, script };
+  const sizeOfScript = (key: string, value: { language: string; source?: unknown }): unknown =>
+    key === 'script' && typeof value?.source === 'string'
+      ? { language: value.language, characters: value.source.length }
+      : value;
+  return JSON.parse(JSON.stringify({ version, ...spec }, sizeOfScript));
 }
 
 export function saveJob(app: App, ask: Command<'save-job'>, by: Actor, facts: Facts): Outcome<'save-job'> {
@@ -58,7 +61,7 @@ export function saveJob(app: App, ask: Command<'save-job'>, by: Actor, facts: Fa
 function createJob(app: App, id: number, name: string, spec: JobSpec, by: Actor): void {
   const { now } = app;
   requireFutureFire(app, spec, now);
-  const cursor = { nextAt: null, wakeAt: null, movedAt: now, pausedFrom: null, spent: null, lingering: null };
+  const cursor = blankCursor(now);
   const times = { anchorAt: now, createdAt: now, updatedAt: now, archivedAt: null };
   const job = new Job({ id, name, version: 1, spec, paused: false, cursor, ...times }, app.env.zone);
   app.jobs.set(id, job);

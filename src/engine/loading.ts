@@ -1,7 +1,8 @@
 /** Rebuilding an app's active state from what is stored. */
-import { delay } from './admission.ts';
+
+import { addToBacklog, delay } from './admission.ts';
 import { setHold } from './app-commands.ts';
-import { define } from './definition.ts';
+import { type Definition, define } from './definition.ts';
 import type { StoredRun } from './events.ts';
 import { executorAt, refreshRoster } from './executors.ts';
 import type { JobSpec } from './job-spec.ts';
@@ -11,6 +12,8 @@ import { freeSlot, occupy } from './slots.ts';
 import type { App } from './state/app.ts';
 import { Job } from './state/job.ts';
 import { Attempt, Run, type Shard } from './state/run.ts';
+import { adoptStepRun, itemsOfStep } from './workflows/advance.ts';
+import { Flow } from './workflows/flow.ts';
 
 export interface Snapshot {
   readonly app: AppRecord;
@@ -34,11 +37,10 @@ export function adoptJobs(app: App, records: readonly JobRecord[]): void {
 
 /** Lets go of the jobs that have nothing to do until after the given time. Their changes must be stored. */
 export function releaseJobs(app: App, loadedThrough: number): void {
-  const unstored = new Set<number>([...app.output.cursors, ...app.output.steps].map(({ id }) => id));
+  const unstored = new Set<number>([...app.output.cursors, ...app.output.advances].map(({ id }) => id));
   for (const attempt of app.killsInFlight.values()) unstored.add(attempt.of.run.jobId);
   for (const job of app.jobs.values()) {
-    const busy = job.started.length > 0 || job.queue.length > 0 || (job.delayed?.size ?? 0) > 0;
-    if (!busy && (job.cursor.wakeAt ?? Infinity) > loadedThrough && !unstored.has(job.id)) app.jobs.delete(job.id);
+    if (job.isIdle && (job.cursor.wakeAt ?? Infinity) > loadedThrough && !unstored.has(job.id)) app.jobs.delete(job.id);
   }
   app.firings.dropAfter(loadedThrough, (job) => app.jobs.get(job.id) !== job);
 }
@@ -55,23 +57,41 @@ export function load(app: App, snapshot: Snapshot): void {
 
   const older = new Map(snapshot.versions.map((v) => [`${v.jobId}:${v.version}`, define(v.version, v.spec, v.at)]));
   const dueAt = ({ run }: StoredRun): number => run.detail?.notBefore ?? run.listedAt;
-  const inTurn = snapshot.runs.toSorted((a, b) => dueAt(a) - dueAt(b) || a.run.id - b.run.id);
-  for (const { run: record, attempts } of inTurn) {
-    const job = app.jobs.get(record.jobId);
-    if (!job) continue;
-    const run = new Run(job, older.get(`${job.id}:${record.version}`) ?? job.definition, record);
-    run.state = record.state;
-    run.reason = record.reason;
-    run.stored = true;
+  const isStep = ({ run }: StoredRun): number => Number(run.cause === 'step');
+  const inTurn = snapshot.runs.toSorted((a, b) => isStep(a) - isStep(b) || dueAt(a) - dueAt(b) || a.run.id - b.run.id);
+  for (const stored of inTurn) {
+    const job = app.jobs.get(stored.run.jobId);
+    const run = job && rebuildRun(job, older.get(`${job.id}:${stored.run.version}`) ?? job.definition, stored);
+    if (!run) continue;
     // The overlap rule has had its say, unless the run was not due yet.
-    run.patient = record.reason !== 'delayed';
-    if (attempts.length > 0) resumeRun(app, run, attempts);
-    else if (run.patient) job.queue.push(run);
+    run.patient = run.reason !== 'delayed';
+    if (stored.attempts.length > 0) resumeRun(app, run, stored.attempts);
+    else if (run.hasBegun) run.job.started.push(run);
+    else if (run.detail?.backfill) addToBacklog(app, run);
+    else if (run.patient) run.job.queue.push(run);
     else delay(app, run);
-    app.stir(job);
+    app.stir(run.job);
   }
   setHold(app, snapshot.hold);
   if (app.attempts.size > 0) app.watchAt = app.now;
+}
+
+/** A step's run needs its workflow's run to be there already. */
+function rebuildRun(job: Job, definition: Definition, { run: record, steps }: StoredRun): Run | undefined {
+  let run: Run;
+  if (record.cause === 'step') {
+    const workflow = job.started.find(({ id }) => id === record.detail?.step?.runId);
+    const step = workflow?.definition.steps?.get(record.detail?.step?.name ?? '');
+    if (!workflow || !step) return undefined;
+    run = new Run(job.stepJob(step), step.definition, record);
+    adoptStepRun(workflow, run, step, itemsOfStep(workflow, step));
+  } else run = new Run(job, definition, record);
+  if (run.definition.steps) run.flow = new Flow();
+  for (const step of steps) run.flow?.steps.set(step.name, step);
+  run.state = record.state;
+  run.reason = record.reason;
+  run.stored = true;
+  return run;
 }
 
 function resumeRun(app: App, run: Run, records: readonly AttemptRecord[]): void {
@@ -104,14 +124,14 @@ function resumeAttempt(app: App, shard: Shard, record: AttemptRecord): Attempt {
   if (attempt.endedAt !== null || attempt.state === 'unsent') return attempt;
 
   // Of two attempts of one job on one executor, the earlier had been seen idle and only awaits its result.
-  const earlier = executor.slots.get(run.jobId);
+  const earlier = executor.slots.get(run.job.id);
   const superseded = earlier && earlier.sentAt > attempt.sentAt ? attempt : earlier;
   occupy(app, attempt, attempt.state === 'sending' && superseded !== attempt);
   if (earlier && superseded) {
     superseded.awaited = true;
     superseded.of.run.awaited++;
     freeSlot(app, superseded);
-    executor.slots.set(run.jobId, superseded === attempt ? earlier : attempt);
+    executor.slots.set(run.job.id, superseded === attempt ? earlier : attempt);
   }
   attempt.timeoutAt = Math.min(attempt.sentAt, app.now) + run.definition.timeoutMs;
   attempt.witness = executor.witness && executor.witness.sentAt <= attempt.sentAt ? executor.witness : null;

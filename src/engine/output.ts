@@ -2,7 +2,15 @@
 import type { AttemptRef, Delivery, Inquiry } from '../links/link.ts';
 import type { Letter } from './events.ts';
 import type { JobSpec } from './job-spec.ts';
-import type { AppRecord, AttemptRecord, AuditEntry, ExecutorRecord, JobRecord, RunRecord } from './records.ts';
+import type {
+  AppRecord,
+  AttemptRecord,
+  AuditEntry,
+  ExecutorRecord,
+  JobRecord,
+  RunRecord,
+  StepRecord,
+} from './records.ts';
 
 /** How to reach an executor. The engine knows which token to use, and never the secret. */
 export interface Contact {
@@ -28,13 +36,14 @@ export class Output {
   /** Jobs whose cursor changed in any way. */
   readonly cursors = new Set<JobRecord>();
   /** Jobs whose cursor only stepped to its next instant, which is far cheaper to store. */
-  readonly steps: JobRecord[] = [];
+  readonly advances: JobRecord[] = [];
   readonly newRuns: RunWithFirstAttempt[] = [];
   readonly changedRuns: RunWithFirstAttempt[] = [];
   /** "Missed" records for instants that are in the future again. */
   readonly voidedRuns: number[] = [];
   /** Changed attempts, apart from the first attempts of the runs above. */
   readonly attempts = new Set<AttemptRecord>();
+  readonly steps = new Set<StepRecord>();
   readonly executors = new Set<ExecutorRecord>();
   readonly goneExecutors: string[] = [];
   readonly requests: { jobId: number; key: string; runId: number; at: number }[] = [];

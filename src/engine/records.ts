@@ -19,8 +19,20 @@ export const ATTEMPT_STATES = [
 /** `unsent` is an attempt that no executor has, which keeps its id for the next delivery. Users never see it. */
 export type AttemptState = (typeof ATTEMPT_STATES)[number] | 'unsent';
 
-/** `catch-up` is a scheduled instant that was past its grace and runs under the misfire rule. */
-export const RUN_CAUSES = ['schedule', 'catch-up', 'manual', 'parent', 'rerun'] as const;
+/**
+ * `catch-up` is a scheduled instant that was past its grace and runs under the misfire rule. `step` is a workflow's
+ * step with an action of its own, stored under the workflow's job; `workflow` is a job that a step names.
+ */
+export const RUN_CAUSES = [
+  'schedule',
+  'catch-up',
+  'manual',
+  'parent',
+  'rerun',
+  'backfill',
+  'step',
+  'workflow',
+] as const;
 export type RunCause = (typeof RUN_CAUSES)[number];
 
 /** Why a run or an attempt is in its state, with the sentence that explains it. */
@@ -33,6 +45,10 @@ export const REASONS = {
   capacity: 'The executors, or the app, have as much work as they may take.',
   'awaiting-result': 'The executor is idle and has not reported the result yet.',
   'delivery-unconfirmed': 'The executor did not confirm the delivery, and is being asked whether it has the run.',
+  backfill: 'It is waiting for its turn in a backfill.',
+  timer: 'It is waiting for a set time to pass.',
+  approval: 'It is waiting for approval.',
+  signal: 'It is waiting for a signal from outside.',
   paused: 'The job or its app is paused.',
   disabled: 'The job is disabled.',
   deleted: 'The job was deleted.',
@@ -44,6 +60,13 @@ export const REASONS = {
   held: 'It was due before the time from which the operator resumed a restored backup.',
   'bad-definition': "The job's stored definition cannot be read. Save the job again.",
   requested: 'A user cancelled it.',
+  'workflow-cancelled': 'Its workflow was cancelled or timed out.',
+  condition: 'Its condition did not hold.',
+  upstream: 'A step that it needs did not succeed.',
+  'marked-done': 'A user marked it as done.',
+  rejected: 'A user rejected it.',
+  step: 'A step failed.',
+  'bad-input': 'Its parameter, list or condition could not be worked out.',
   handler: 'The handler failed.',
   'no-handler': 'The executor has no such handler.',
   'bad-token': "The executor refused the server's token.",
@@ -87,12 +110,61 @@ export interface RunDetail {
   addresses?: string[];
   /** The run that this one reruns, or the missed or skipped record whose instant it makes up for. */
   continues?: number;
-  /** The run whose success started this one, and the jobs that ran before it in the chain. */
-  parent?: { runId: number; chain: number[] };
+  /** The run whose success started this one. */
+  parent?: { runId: number };
+  /** The workflow's step that this run carries out. */
+  step?: StepLink;
+  /** The jobs that led to this run, as parents or as workflows. */
+  chain?: number[];
+  /** The backfill that it is part of: its first run, and how many of its runs may go at once. */
+  backfill?: { id: number; concurrency: number };
+  /** When a workflow had its turn. */
+  startedAt?: number;
+  /** Why it failed, where no attempt says. */
+  error?: string;
   /** Why it is being cancelled. */
   cancel?: Reason;
   /** Who asked for it. */
   by?: string;
+}
+
+export interface StepLink {
+  readonly app: string;
+  readonly jobId: number;
+  readonly runId: number;
+  readonly name: string;
+  /** Which try of the step it is, from 1. */
+  readonly try: number;
+}
+
+export const STEP_STATES = ['pending', 'waiting', 'running', 'succeeded', 'failed', 'cancelled', 'skipped'] as const;
+export type StepState = (typeof STEP_STATES)[number];
+
+/** Where one step of a workflow's run stands. A step with no record is pending. */
+export interface StepRecord {
+  readonly runId: number;
+  readonly name: string;
+  state: StepState;
+  reason: Reason | null;
+  /** The run of its latest try. A wait has none. */
+  stepRunId: number | null;
+  tries: number;
+  startedAt: number | null;
+  endedAt: number | null;
+  /** The handler's message or, for a step with shards, all their messages as a JSON list. */
+  output: string | null;
+  /** The error, or the reason that a user gave. */
+  message: string | null;
+  detail: {
+    /** Who approved, rejected, signalled or marked it. */
+    by?: string;
+    /** The earlier run of the workflow in which it was carried out. */
+    inheritedFrom?: number;
+    /** The job that it names has been asked to stop. */
+    recalled?: boolean;
+    /** For another try: what the new run takes from the last, and the outputs of the shards that succeeded. */
+    earlier?: { run: RunDetail; outputs: [shard: number, output: string | null][] };
+  };
 }
 
 /** A run's first attempt has the run's own id. */

@@ -36,7 +36,7 @@ export function handlerSlot(executor: Executor, run: Run): string | null {
 }
 
 export function isSlotFree(executor: Executor, run: Run): boolean {
-  if (needsJobSlot(executor, run) && executor.slots.has(run.jobId)) return false;
+  if (needsJobSlot(executor, run) && executor.slots.has(run.job.id)) return false;
   const handler = handlerSlot(executor, run);
   return handler === null || !executor.slots.has(handler);
 }
@@ -47,7 +47,7 @@ export function isSlotFree(executor: Executor, run: Run): boolean {
  */
 export function fixedExecutor(app: App, shard: Shard): Executor | null | undefined {
   const { run, attempt } = shard;
-  const { route, param } = run.definition.spec;
+  const { route } = run.definition.spec;
   const accept = (executor: Executor): boolean => canRun(executor, run);
   const kept = attempt?.on.isRoutable && accept(attempt.on) ? attempt.on : undefined;
   switch (route) {
@@ -58,7 +58,7 @@ export function fixedExecutor(app: App, shard: Shard): Executor | null | undefin
     case 'hash':
     case 'hash-param':
       app.ring ??= new HashRing(app.roster);
-      return kept ?? app.ring.find(route === 'hash' ? `${run.jobId}` : (run.detail?.param ?? param), accept);
+      return kept ?? app.ring.find(route === 'hash' ? `${run.job.id}` : shard.param, accept);
     case 'broadcast': {
       const target = app.executors.get(run.detail?.targets?.[shard.index] ?? '');
       return kept ?? (target?.isRoutable ? target : null);

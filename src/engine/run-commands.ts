@@ -1,15 +1,19 @@
 /** Starting and cancelling runs on request. */
+
 import { Problem } from '../problem.ts';
-import { submit } from './admission.ts';
+import type { Schedule } from '../schedule/schedule.ts';
+import { submit, submitOnBehalf } from './admission.ts';
 import type { Actor, Command, Outcome } from './commands.ts';
 import type { Facts, Letter, StoredRun } from './events.ts';
 import { findJob } from './job-commands.ts';
-import type { RunDetail } from './records.ts';
-import { createRun, endRun } from './runs.ts';
+import type { RunDetail, StepRecord } from './records.ts';
+import { createRun } from './runs.ts';
 import type { App } from './state/app.ts';
 import { executorKey } from './state/executor.ts';
 import type { Job } from './state/job.ts';
+import type { Run } from './state/run.ts';
 import { cancelRun } from './stopping.ts';
+import { inheritSteps, steerActive, stepsToInherit } from './workflows/steering.ts';
 
 export function startRun(app: App, ask: Command<'start-run'>, by: Actor, facts: Facts): Outcome<'start-run'> {
   const job = findJob(app, ask.jobId);
@@ -34,15 +38,12 @@ export function startRun(app: App, ask: Command<'start-run'>, by: Actor, facts: 
   return { runId: run.id };
 }
 
-export function startChild(app: App, { parent }: Letter & { kind: 'parent-succeeded' }, facts: Facts): void {
+export function startChild(app: App, letter: Letter & { kind: 'parent-succeeded' }, facts: Facts): void {
   const job = app.jobs.get(facts.jobId ?? 0);
-  if (!job) return;
-  const run = createRun(app, job, { cause: 'parent', plannedAt: app.now, listedAt: app.now, detail: { parent } });
-  // Cycles are refused at save, but two saves in different apps can race.
-  if (parent.chain.includes(job.id)) endRun(app, run, 'skipped', 'cycle');
-  else if (job.archivedAt !== null) endRun(app, run, 'skipped', 'deleted');
-  else if (app.isPaused(job)) endRun(app, run, 'skipped', 'paused');
-  else submit(app, run);
+  // A letter to an app that is gone comes back to its sender.
+  if (!job || letter.app !== app.record.name) return;
+  const detail = { parent: { runId: letter.runId }, chain: letter.chain };
+  submitOnBehalf(app, createRun(app, job, { cause: 'parent', plannedAt: app.now, listedAt: app.now, detail }));
 }
 
 function storedRun(runId: number, facts: Facts): StoredRun {
@@ -53,7 +54,7 @@ function storedRun(runId: number, facts: Facts): StoredRun {
 export function cancelRunOnRequest(app: App, { runId }: Command<'cancel-run'>, by: Actor, facts: Facts): null {
   const stored = storedRun(runId, facts).run;
   const job = findJob(app, stored.jobId, { evenDeleted: true });
-  const run = job.activeRuns().find(({ id }) => id === runId);
+  const run = job.findRun(runId);
   if (!run) {
     if (stored.state === 'cancelled') return null;
     throw new Problem('conflict', 'run-ended', `Run ${runId} has ended already.`);
@@ -67,18 +68,78 @@ export function rerun(app: App, ask: Command<'rerun'>, by: Actor, facts: Facts):
   const stored = storedRun(ask.runId, facts);
   const { run: earlier } = stored;
   if (earlier.endedAt === null) throw new Problem('conflict', 'run-active', `Run ${ask.runId} has not ended.`);
+  if (earlier.cause === 'step') {
+    throw new Problem(
+      'conflict',
+      'run-is-step',
+      `Run ${ask.runId} is a step: retry it in run ${earlier.detail?.step?.runId}.`,
+    );
+  }
   const job = findJob(app, earlier.jobId);
-  const { param, parent, addresses, count = 1 } = earlier.detail ?? {};
-  const detail = { by: by.name, continues: earlier.id, param, parent, addresses, ...inheritedShards(stored) };
-  const instants = count > 1 ? instantsOf(app, job, stored, ask) : [earlier.plannedAt];
+  const steps = stepsToInherit(app, job.definition, stored, facts);
+  const instants = (earlier.detail?.count ?? 1) > 1 ? instantsOf(app, job, stored, ask) : [earlier.plannedAt];
+  const runIds = instants.map((plannedAt) => continueRun(app, job, stored, plannedAt, steps, by).id);
+  app.audit(by, 'run.rerun', job.name, { runId: earlier.id }, { runIds });
+  return { runIds };
+}
+
+function continueRun(app: App, job: Job, stored: StoredRun, plannedAt: number, steps: StepRecord[], by: Actor): Run {
+  const { param, parent, chain, addresses } = stored.run.detail ?? {};
+  const detail = { by: by.name, continues: stored.run.id, param, parent, chain, addresses, ...inheritedShards(stored) };
+  const run = createRun(app, job, { cause: 'rerun', plannedAt, listedAt: app.now, detail });
+  if (steps.length > 0) inheritSteps(app, run, steps);
+  run.patient = true;
+  submit(app, run);
+  return run;
+}
+
+export function steerStep(app: App, ask: Command<'steer-step'>, by: Actor, facts: Facts): Outcome<'steer-step'> {
+  const stored = storedRun(ask.runId, facts);
+  const job = findJob(app, stored.run.jobId);
+  let run = job.findRun(ask.runId);
+  if (run) steerActive(app, run, ask, by, facts);
+  else if (stored.run.endedAt !== null && (ask.action === 'retry' || ask.action === 'done')) {
+    const steps = stepsToInherit(app, job.definition, stored, facts, { ask, by });
+    run = continueRun(app, job, stored, stored.run.plannedAt, steps, by);
+  } else throw new Problem('conflict', 'run-ended', `Run ${ask.runId} has ended already.`);
+  app.audit(by, `step.${ask.action}`, job.name, { runId: ask.runId }, { runId: run.id, step: ask.step });
+  return { runId: run.id };
+}
+
+export function backfill(app: App, ask: Command<'backfill'>, by: Actor): Outcome<'backfill'> {
+  const job = findJob(app, ask.jobId);
+  const { from, through, concurrency } = ask;
+  const instants = instantsToBackfill(job.schedule, ask, app.now, app.env.limits.catchUp);
+  let id: number | undefined;
   const runIds = instants.map((plannedAt) => {
-    const run = createRun(app, job, { cause: 'rerun', plannedAt, listedAt: app.now, detail });
-    run.patient = true;
+    const run = createRun(app, job, { cause: 'backfill', plannedAt, listedAt: app.now, detail: { by: by.name } });
+    id ??= run.id;
+    run.note({ backfill: { id, concurrency } });
     submit(app, run);
     return run.id;
   });
-  app.audit(by, 'run.rerun', job.name, { runId: earlier.id }, { runIds });
+  app.audit(by, 'run.backfill', job.name, null, { from, through, runs: runIds.length });
   return { runIds };
+}
+
+/** In the order in which they run. The preview uses this too. */
+export function instantsToBackfill(
+  schedule: Schedule | null,
+  { from, through, newestFirst }: Pick<Command<'backfill'>, 'from' | 'through' | 'newestFirst'>,
+  now: number,
+  limit: number,
+): number[] {
+  if (schedule?.delayMs !== null) {
+    throw new Problem(
+      'conflict',
+      'no-instants',
+      'Only a job with a cron, interval or one-time schedule can be backfilled.',
+    );
+  }
+  const instants = instantsBetween(schedule, from, Math.min(through, now), limit);
+  if (instants.length === 0)
+    throw new Problem('invalid', 'no-instants', 'The schedule has no past instant in this range.');
+  return newestFirst ? instants.reverse() : instants;
 }
 
 function inheritedShards({ run, attempts }: StoredRun): RunDetail {
@@ -93,17 +154,15 @@ function instantsOf(app: App, job: Job, { run }: StoredRun, ask: Command<'rerun'
   if (schedule?.delayMs !== null || schedule.count(run.plannedAt - 1, run.listedAt) !== run.detail?.count) {
     throw new Problem('conflict', 'schedule-changed', 'The schedule has changed since these instants were planned.');
   }
-  const after = Math.max(run.plannedAt, ask.from ?? 0) - 1;
   const through = Math.min(run.listedAt, ask.through ?? Infinity);
-  const { catchUp } = app.env.limits;
+  return instantsBetween(schedule, Math.max(run.plannedAt, ask.from ?? 0), through, app.env.limits.catchUp);
+}
+
+function instantsBetween(schedule: Schedule, from: number, through: number, limit: number): number[] {
   const instants: number[] = [];
-  for (let at = schedule.next(after); at !== null && at <= through; at = schedule.next(at)) {
-    if (instants.push(at) > catchUp) {
-      throw new Problem(
-        'invalid',
-        'too-many-runs',
-        `At most ${catchUp} instants can be rerun at once: narrow the range.`,
-      );
+  for (let at = schedule.next(from - 1); at !== null && at <= through; at = schedule.next(at)) {
+    if (instants.push(at) > limit) {
+      throw new Problem('invalid', 'too-many-runs', `At most ${limit} runs can be started at once: narrow the range.`);
     }
   }
   return instants;

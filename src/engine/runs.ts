@@ -1,21 +1,30 @@
 /** Creating runs and bringing them to their verdict. */
+
 import { durationMs } from '../schedule/duration.ts';
 import { planAfresh } from './cursors.ts';
-import { parseJobReference } from './definition.ts';
+import { type Definition, parseJobReference } from './definition.ts';
 import type { Reason, RunRecord, RunState } from './records.ts';
 import type { App } from './state/app.ts';
 import type { Job } from './state/job.ts';
 import { type Attempt, Run, Shard } from './state/run.ts';
+import type { TemplateScope } from './template.ts';
+import { reportToWorkflow } from './workflows/flow.ts';
 
 export function createRun(
   app: App,
   job: Job,
   origin: Pick<RunRecord, 'cause' | 'plannedAt' | 'listedAt' | 'detail'>,
+  definition: Definition = job.definition,
 ): Run {
   const { cause, plannedAt, listedAt, detail } = origin;
-  const run = new Run(job, job.definition, { id: app.env.ids.next(), cause, plannedAt, listedAt, detail });
+  const run = new Run(job, definition, { id: app.env.ids.next(), cause, plannedAt, listedAt, detail });
   app.saveRun(run);
   return run;
+}
+
+export function scopeOf(app: App, run: Run): TemplateScope {
+  const zone = run.definition.spec.schedule?.zone ?? app.env.zone;
+  return { runId: run.id, plannedAt: run.plannedAt, zone, param: run.param, step: (name) => run.flow?.steps.get(name) };
 }
 
 export function showRun(app: App, run: Run, state: RunState, reason: Reason | null): void {
@@ -56,10 +65,12 @@ export function endRun(app: App, run: Run, state: RunState, reason: Reason | nul
   remove(job.started, run);
   remove(job.queue, run);
   job.delayed?.delete(run);
-  if (job.started.length > 0 || job.queue.length > 0) app.stir(job);
+  if (job.backlog) remove(job.backlog, run);
+  if (job.started.length > 0 || job.queue.length > 0 || job.backlog?.length) app.stir(job);
   else job.starvedSince = null;
 
-  if (state === 'succeeded') startChildren(app, run);
+  if (run.detail?.step) reportToWorkflow(app, run, run.detail.step);
+  if (state === 'succeeded' && !run.workflow) startChildren(app, run);
   const { nextAt, pausedFrom } = job.cursor;
   if (run.isScheduled && job.schedule?.delayMs != null && nextAt === null && pausedFrom === null) planAfresh(app, job);
 }
@@ -67,8 +78,9 @@ export function endRun(app: App, run: Run, state: RunState, reason: Reason | nul
 function startChildren(app: App, run: Run): void {
   for (const reference of run.definition.spec.then) {
     const child = parseJobReference(reference);
-    const parent = { runId: run.id, chain: [...(run.detail?.parent?.chain ?? []), run.jobId] };
-    app.output.letters.push({ app: child.app, letter: { kind: 'parent-succeeded', job: child.job, parent } });
+    const chain = [...(run.detail?.chain ?? []), run.jobId];
+    const target = { app: child.app ?? app.record.name, job: child.job };
+    app.output.letters.push({ app: child.app, letter: { kind: 'parent-succeeded', ...target, runId: run.id, chain } });
   }
 }
 

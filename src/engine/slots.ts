@@ -9,7 +9,7 @@ export function occupy(app: App, attempt: Attempt, unconfirmed: boolean): void {
   const { on: executor } = attempt;
   const { run } = attempt.of;
   const handler = handlerSlot(executor, run);
-  if (needsJobSlot(executor, run)) executor.slots.set(run.jobId, attempt);
+  if (needsJobSlot(executor, run)) executor.slots.set(run.job.id, attempt);
   if (handler !== null) executor.slots.set(handler, attempt);
   attempt.holdsSlot = true;
   attempt.unconfirmed = unconfirmed;
@@ -66,7 +66,9 @@ export function vacate(app: App, attempt: Attempt): void {
 /** Notes that an attempt may still be at work on its executor, so that the job's next delivery there is guarded. */
 export function markLingering(app: App, attempt: Attempt): void {
   const { job } = attempt.of.run;
-  if (attempt.on.traits.exclusive === 'none' || job.cursor.lingering?.includes(attempt.executor)) return;
+  // A step has no cursor to note it in, so its deliveries are always guarded.
+  if (job.workflow || attempt.on.traits.exclusive === 'none' || job.cursor.lingering?.includes(attempt.executor))
+    return;
   const stillMembers = app.roster.map(({ address }) => address).filter((at) => job.cursor.lingering?.includes(at));
   job.cursor.lingering = [...stillMembers, attempt.executor];
   app.output.cursors.add(job);

@@ -13,11 +13,13 @@ const RETELL_MS = 1000;
 export function cancelRun(app: App, run: Run, reason: Reason): void {
   if (run.detail?.cancel) return;
   if (!run.hasBegun) {
-    endRun(app, run, reason === 'requested' ? 'cancelled' : 'skipped', reason);
+    endRun(app, run, reason === 'requested' || reason === 'workflow-cancelled' ? 'cancelled' : 'skipped', reason);
     return;
   }
   run.note({ cancel: reason });
   app.saveRun(run);
+  // A workflow cancels its steps as it advances.
+  if (run.flow) app.stir(run.job);
   if (run.pending.length > 0) {
     run.cutShort = true;
     dropPending(app, run);

@@ -1,11 +1,13 @@
 /** Looks up what a batch of letters needs, since the engine cannot. */
+
 import { parseJobReference } from '../engine/definition.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Facts, Letter } from '../engine/events.ts';
+import { jobsStartedBy } from '../engine/job-spec.ts';
 import { Problem } from '../problem.ts';
 import type { Database } from '../store/database.ts';
 import { takeNumbers } from '../store/installation.ts';
-import { childrenOf, jobIdsByName, loadAttempts, loadJobs, loadRun, runIdForRequest } from '../store/lookups.ts';
+import { childrenOf, jobIdsByName, loadAttempts, loadJobs, loadRuns, runIdForRequest } from '../store/lookups.ts';
 
 const MAX_BATCH = 500;
 const MAX_DESCENDANTS = 2000;
@@ -19,7 +21,7 @@ function keysOf(letter: Letter): string[] {
   if (command.kind === 'start-run' && command.requestKey !== undefined)
     return [`key ${command.jobId} ${command.requestKey}`];
   if (command.kind !== 'save-job') return [];
-  return command.spec.then.length > 0 ? [`job ${command.name}`, 'children'] : [`job ${command.name}`];
+  return jobsStartedBy(command.spec).length > 0 ? [`job ${command.name}`, 'children'] : [`job ${command.name}`];
 }
 
 /** How many letters from the front can be looked up together. */
@@ -36,7 +38,7 @@ export function batchLength(queue: readonly { letter: Letter }[]): number {
 }
 
 function jobNameIn(letter: Letter): string | undefined {
-  if (letter.kind === 'parent-succeeded') return letter.job;
+  if ('job' in letter) return letter.job;
   return letter.kind === 'command' && letter.command.kind === 'save-job' ? letter.command.name : undefined;
 }
 
@@ -78,14 +80,17 @@ export async function gatherFacts(
     if (command.kind === 'save-job') {
       const spareJobId = needsId(letter) ? nextJobId++ : undefined;
       const self = command.renameOnClash ? '' : command.name;
-      return (await checkChildren(database, app.name, self, command.spec.then)) ?? { jobId, spareJobId };
+      return (await checkChildren(database, app.name, self, jobsStartedBy(command.spec))) ?? { jobId, spareJobId };
     }
     if (command.kind === 'start-run' && command.requestKey !== undefined) {
       return { requestRunId: await runIdForRequest(database, command.jobId, command.requestKey) };
     }
-    const run = 'runId' in command ? await loadRun(database, app.id, command.runId) : undefined;
-    if (run) jobIds.add(run.run.jobId);
-    return { run };
+    const [run] = 'runId' in command ? await loadRuns(database, app.id, [command.runId]) : [];
+    if (!run) return {};
+    jobIds.add(run.run.jobId);
+    const unfinished = run.steps.flatMap(({ state, stepRunId }) => (state !== 'succeeded' && stepRunId) || []);
+    const stepRuns = command.kind === 'cancel-run' ? [] : await loadRuns(database, app.id, unfinished);
+    return { run, stepRuns: new Map(stepRuns.map((each) => [each.run.id, each])) };
   }
 
   const facts = await Promise.all(letters.map(factsOf));
@@ -99,45 +104,42 @@ export async function gatherFacts(
   return facts;
 }
 
-/** Refuses a child that does not exist, and any chain of children that leads back to the job. */
+/** Refuses a child or step that names no job, and any chain of them that leads back to the job. */
 async function checkChildren(
   database: Database,
   app: string,
   job: string,
-  children: string[],
+  children: ReturnType<typeof jobsStartedBy>,
 ): Promise<Problem | null> {
   const visited = new Set<string>();
-  const shown = (path: string[]): string => path.map((step) => step.replace(`${app}/`, '')).join(' → ');
+  const shown = (path: string[]): string =>
+    path.map((each) => (each.startsWith(`${app}/`) ? each.slice(app.length + 1) : each)).join(' → ');
 
-  async function walk(path: string[], inApp: string, references: string[]): Promise<Problem | null> {
-    for (const reference of references) {
-      const { app: childApp, job: child } = parseJobReference(reference);
-      const step = `${childApp ?? inApp}/${child}`;
-      if (step === path[0]) {
-        return new Problem(
-          'invalid',
-          'child-cycle',
-          `Child jobs would form a cycle: ${shown([...path, step])}.`,
-          'then',
-        );
-      }
-      if (visited.has(step)) continue;
-      if (visited.add(step).size > MAX_DESCENDANTS) {
-        return new Problem(
-          'invalid',
-          'too-many-children',
-          `A job may lead to at most ${MAX_DESCENDANTS} others.`,
-          'then',
-        );
-      }
-      const next = await childrenOf(database, childApp ?? inApp, child);
-      if (!next && path.length === 1) {
-        return new Problem('invalid', 'unknown-child', `There is no job ${shown([step])} to start on success.`, 'then');
-      }
-      const problem = await walk([...path, step], childApp ?? inApp, next ?? []);
-      if (problem) return problem;
+  async function faultOf(
+    path: string[],
+    inApp: string,
+    reference: string,
+  ): Promise<[code: string, message: string] | null> {
+    const { app: named, job: child } = parseJobReference(reference);
+    const childApp = named ?? inApp;
+    const next = [...path, `${childApp}/${child}`];
+    if (next.at(-1) === path[0]) return ['child-cycle', `The jobs would start each other in a cycle: ${shown(next)}.`];
+    if (visited.has(`${childApp}/${child}`)) return null;
+    if (visited.add(`${childApp}/${child}`).size > MAX_DESCENDANTS) {
+      return ['too-many-children', `A job may lead to at most ${MAX_DESCENDANTS} others.`];
+    }
+    const further = await childrenOf(database, childApp, child);
+    if (!further && path.length === 1) return ['unknown-child', `There is no job ${reference} to start.`];
+    for (const each of further ?? []) {
+      const fault = await faultOf(next, childApp, each.reference);
+      if (fault) return fault;
     }
     return null;
   }
-  return walk([`${app}/${job}`], app, children);
+
+  for (const { reference, field } of children) {
+    const fault = await faultOf([`${app}/${job}`], app, reference);
+    if (fault) return new Problem('invalid', ...fault, field);
+  }
+  return null;
 }

@@ -1,8 +1,9 @@
-import type { Compilable } from 'kysely';
+import { type Compilable, sql } from 'kysely';
 import type { Output } from '../engine/output.ts';
 import { AUDIT_COLUMNS, auditValues } from './audit-rows.ts';
 import type { Database, Value, Write } from './database.ts';
 import { CURSOR_COLUMNS, cursorValues, EXECUTOR_COLUMNS, executorValues, JOB_COLUMNS, jobValues } from './job-rows.ts';
+import { inParts } from './lookups.ts';
 import { MAIL_COLUMNS, type Mail, mailValues } from './mailbox.ts';
 import {
   ATTEMPT_COLUMNS,
@@ -12,6 +13,9 @@ import {
   runProgressValues,
   runValues,
 } from './run-rows.ts';
+import { STEP_COLUMNS, stepValues } from './step-rows.ts';
+
+const LETTERS_PER_STATEMENT = 100;
 
 /** The bulk writes of a commit, in the order in which they are made. */
 const BULK = {
@@ -22,11 +26,12 @@ const BULK = {
     columns: ['job_id', 'version', 'spec', 'saved_at', 'saved_by'],
   },
   cursors: { kind: 'upsert', table: 'belfry_cursors', keys: 1, columns: CURSOR_COLUMNS },
-  steps: { kind: 'update', table: 'belfry_cursors', columns: ['job_id', 'next_at', 'moved_at'] },
+  advances: { kind: 'update', table: 'belfry_cursors', columns: ['job_id', 'next_at', 'moved_at'] },
   newRuns: { kind: 'insert', table: 'belfry_runs', columns: RUN_COLUMNS },
   changedRuns: { kind: 'update', table: 'belfry_runs', columns: RUN_PROGRESS_COLUMNS },
   firstAttempts: { kind: 'update', table: 'belfry_runs', columns: ['id', ...ATTEMPT_COLUMNS] },
   attempts: { kind: 'upsert', table: 'belfry_attempts', keys: 1, columns: ['id', 'run_id', ...ATTEMPT_COLUMNS] },
+  steps: { kind: 'upsert', table: 'belfry_steps', keys: 2, columns: STEP_COLUMNS },
   executors: { kind: 'upsert', table: 'belfry_executors', keys: 2, columns: EXECUTOR_COLUMNS },
   requests: { kind: 'insert', table: 'belfry_requests', columns: ['job_id', 'request_key', 'run_id', 'created_at'] },
   mail: { kind: 'insert', table: 'belfry_mailbox', columns: MAIL_COLUMNS },
@@ -68,6 +73,7 @@ export class GroupCommit {
       if (attempt.id === attempt.runId) this.#bulk('firstAttempts', [attempt], (a) => [a.id, ...attemptValues(a)]);
       else this.#bulk('attempts', [attempt], (a) => [a.id, a.runId, ...attemptValues(a)]);
     }
+    this.#bulk('steps', output.steps, stepValues);
     this.#bulk('requests', output.requests, ({ jobId, key, runId, at }) => [jobId, key, runId, at]);
     for (const id of output.voidedRuns)
       this.#statement(this.#database.write.deleteFrom('belfry_runs').where('id', '=', id));
@@ -77,7 +83,7 @@ export class GroupCommit {
     this.#bulk('jobs', output.jobs, (job) => jobValues(appId, job));
     this.#bulk('versions', output.versions, (v) => [v.jobId, v.version, JSON.stringify(v.spec), v.at, v.by]);
     this.#bulk('cursors', output.cursors, (job) => cursorValues(appId, job));
-    this.#bulk('steps', output.steps, ({ id, cursor }) => [id, cursor.nextAt, cursor.movedAt]);
+    this.#bulk('advances', output.advances, ({ id, cursor }) => [id, cursor.nextAt, cursor.movedAt]);
   }
 
   #addApp(appId: number, output: Output): void {
@@ -103,16 +109,16 @@ export class GroupCommit {
     // A letter that is gone was withdrawn or applied before, and must not take effect now.
     if (read.length > 0) this.#statement(write.deleteFrom('belfry_mailbox').where('id', 'in', read), read.length);
     this.#bulk('mail', sent, mailValues);
-    for (const { app, letter } of letters) {
-      if (app === null) {
-        this.#bulk('mail', [{ appId, body: { letter } }], mailValues);
-        continue;
-      }
-      const addressed = write
-        .selectFrom('belfry_apps')
-        .select((row) => ['id', row.val(JSON.stringify({ letter })).as('body')])
-        .where('name', '=', app);
-      this.#statement(write.insertInto('belfry_mailbox').columns(['app_id', 'body']).expression(addressed));
+    // All in one form, so that the letters to an app keep their order. One to an app that is gone comes back.
+    for (const part of inParts(letters, LETTERS_PER_STATEMENT)) {
+      const rows = part.map(({ app, letter }) => ({
+        app_id:
+          app === null
+            ? appId
+            : write.fn.coalesce(write.selectFrom('belfry_apps').select('id').where('name', '=', app), sql.lit(appId)),
+        body: JSON.stringify({ letter }),
+      }));
+      this.#statement(write.insertInto('belfry_mailbox').values(rows));
     }
   }
 

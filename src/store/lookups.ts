@@ -1,13 +1,16 @@
 /** What an app's owner reads from the store: the state to start from, and the facts that a letter needs. */
+
 import { sql } from 'kysely';
 import type { Future, StoredRun } from '../engine/events.ts';
+import { jobsStartedBy } from '../engine/job-spec.ts';
 import type { Snapshot } from '../engine/loading.ts';
 import type { Contact } from '../engine/output.ts';
-import type { AttemptRecord, JobRecord } from '../engine/records.ts';
+import type { AttemptRecord, JobRecord, StepRecord } from '../engine/records.ts';
 import type { Database } from './database.ts';
 import { readHold } from './installation.ts';
 import { executorFromRow, jobFromRow, specFromText } from './job-rows.ts';
 import { attemptFromRow, runFromRow } from './run-rows.ts';
+import { stepFromRow } from './step-rows.ts';
 import type { RunRow } from './tables.ts';
 
 const KEYS_PER_QUERY = 2000;
@@ -16,8 +19,8 @@ const KEYS_PER_QUERY = 2000;
 export const IS_ACTIVE = sql<boolean>`state in ('waiting', 'running') and state <> 'succeeded'`;
 const IS_MISSED = sql<boolean>`state = 'missed' and state <> 'succeeded'`;
 
-export function* inParts<Item>(items: readonly Item[]): Generator<Item[]> {
-  for (let start = 0; start < items.length; start += KEYS_PER_QUERY) yield items.slice(start, start + KEYS_PER_QUERY);
+export function* inParts<Item>(items: readonly Item[], size = KEYS_PER_QUERY): Generator<Item[]> {
+  for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
 }
 
 async function byKeys<Key, Row>(
@@ -66,8 +69,12 @@ export async function jobIdsByName({ lookup }: Database, appId: number, names: s
   return new Map(rows.map(({ name, id }) => [name, id]));
 }
 
-/** The `then` list of a job that exists and is not deleted. */
-export async function childrenOf({ lookup }: Database, app: string, job: string): Promise<string[] | undefined> {
+/** The jobs that a job starts, if it exists and is not deleted. */
+export async function childrenOf(
+  { lookup }: Database,
+  app: string,
+  job: string,
+): Promise<ReturnType<typeof jobsStartedBy> | undefined> {
   const row = await lookup
     .selectFrom('belfry_apps as app')
     .innerJoin('belfry_jobs as job', 'job.app_id', 'app.id')
@@ -76,7 +83,7 @@ export async function childrenOf({ lookup }: Database, app: string, job: string)
     .where('job.name', '=', job)
     .where('job.archived_at', 'is', null)
     .executeTakeFirst();
-  return row && specFromText(row.spec).then;
+  return row && jobsStartedBy(specFromText(row.spec));
 }
 
 export async function runIdForRequest({ lookup }: Database, jobId: number, key: string): Promise<number | undefined> {
@@ -84,9 +91,12 @@ export async function runIdForRequest({ lookup }: Database, jobId: number, key: 
   return (await request.where('request_key', '=', key).executeTakeFirst())?.run_id;
 }
 
-async function withAttempts({ lookup }: Database, rows: RunRow[]): Promise<StoredRun[]> {
+async function withParts({ lookup }: Database, rows: RunRow[]): Promise<StoredRun[]> {
   const runs = new Map(
-    rows.map((row) => [row.id, { run: runFromRow(row), attempts: [attemptFromRow(row) ?? []].flat() }]),
+    rows.map((row) => [
+      row.id,
+      { run: runFromRow(row), attempts: [attemptFromRow(row) ?? []].flat(), steps: [] as StepRecord[] },
+    ]),
   );
   const tried = rows.filter((row) => row.attempt_state !== null).map(({ id }) => id);
   for (const row of await byKeys(tried, (ids) =>
@@ -95,17 +105,23 @@ async function withAttempts({ lookup }: Database, rows: RunRow[]): Promise<Store
     const attempt = attemptFromRow(row);
     if (attempt) runs.get(row.run_id)?.attempts.push(attempt);
   }
+  const untried = rows.filter((row) => row.attempt_state === null).map(({ id }) => id);
+  for (const row of await byKeys(untried, (ids) =>
+    lookup.selectFrom('belfry_steps').selectAll().where('run_id', 'in', ids),
+  )) {
+    runs.get(row.run_id)?.steps.push(stepFromRow(row));
+  }
   return [...runs.values()];
 }
 
-export async function loadRun(database: Database, appId: number, runId: number): Promise<StoredRun | undefined> {
-  const rows = await database.lookup.selectFrom('belfry_runs').selectAll().where('id', '=', runId).execute();
-  return (
-    await withAttempts(
-      database,
-      rows.filter((row) => row.app_id === appId),
-    )
-  )[0];
+export async function loadRuns(database: Database, appId: number, ids: readonly number[]): Promise<StoredRun[]> {
+  const rows = await byKeys(ids, (part) =>
+    database.lookup.selectFrom('belfry_runs').selectAll().where('id', 'in', part),
+  );
+  return withParts(
+    database,
+    rows.filter((row) => row.app_id === appId),
+  );
 }
 
 export interface StoredAttempt {
@@ -159,19 +175,20 @@ export async function loadSnapshot(database: Database, appId: number): Promise<S
     // The sum keeps every planner on the small index of states, and off the app's whole history.
     lookup.selectFrom('belfry_runs').select('id').where(IS_ACTIVE).where(sql`app_id + 0`, '=', appId).execute(),
   ]);
-  const ids = active.map(({ id }) => id);
-  const rows = await byKeys(ids, (part) => lookup.selectFrom('belfry_runs').selectAll().where('id', 'in', part));
+  const runs = await loadRuns(
+    database,
+    appId,
+    active.map(({ id }) => id),
+  );
   const jobs = await loadJobs(
     database,
     appId,
-    rows.map((row) => row.job_id),
+    runs.map(({ run }) => run.jobId),
   );
   const current = new Map(jobs.map((job) => [job.id, job.version]));
-  const outdated = rows.filter((row) => row.version !== current.get(row.job_id));
+  const outdated = runs.map(({ run }) => run).filter((run) => run.version !== current.get(run.jobId));
   const versions = [];
-  for (const { job_id: jobId, version } of new Map(
-    outdated.map((row) => [`${row.job_id}:${row.version}`, row]),
-  ).values()) {
+  for (const { jobId, version } of new Map(outdated.map((run) => [`${run.jobId}:${run.version}`, run])).values()) {
     const saved = lookup.selectFrom('belfry_job_versions').selectAll().where('job_id', '=', jobId);
     const row = await saved.where('version', '=', version).executeTakeFirst();
     if (row) versions.push({ jobId, version, spec: specFromText(row.spec), at: row.saved_at });
@@ -180,7 +197,7 @@ export async function loadSnapshot(database: Database, appId: number): Promise<S
     app: { id: app.id, name: app.name, title: app.title, paused: app.paused === 1, capacity: app.capacity },
     hold,
     executors: executors.map(executorFromRow),
-    runs: await withAttempts(database, rows),
+    runs,
     jobs,
     versions,
   };

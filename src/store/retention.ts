@@ -25,6 +25,7 @@ async function removeRuns(database: Database, runs: RunIds, signal?: AbortSignal
     const started = performance.now();
     const deletions = [
       write.deleteFrom('belfry_logs').where('run_id', 'in', ids),
+      write.deleteFrom('belfry_steps').where('run_id', 'in', ids),
       write.deleteFrom('belfry_attempts').where('run_id', 'in', ids),
       write.deleteFrom('belfry_runs').where('id', 'in', ids),
     ];

@@ -32,6 +32,8 @@ export interface Tables extends AccessTables, InsightTables {
   belfry_runs: RunRow;
   /** Key: id. Index: run_id. Every attempt but a run's first, which lives in the run's own row. */
   belfry_attempts: AttemptColumns & { id: number; run_id: number };
+  /** Key: (run_id, name). The steps that a workflow's run has reached. */
+  belfry_steps: StepRow;
   /** Key: (job_id, request_key). Index: created_at. Which run answered an idempotency key. */
   belfry_requests: { job_id: number; request_key: string; run_id: number; created_at: number };
   /** Key: id. Letters on their way to whichever node owns an app, or to one node. Almost always nearly empty. */
@@ -118,4 +120,18 @@ export interface RunRow extends AttemptColumns {
   reason: string | null;
   ended_at: number | null;
   detail: string | null;
+}
+
+export interface StepRow {
+  run_id: number;
+  name: string;
+  state: string;
+  reason: string | null;
+  step_run_id: number | null;
+  tries: number;
+  started_at: number | null;
+  ended_at: number | null;
+  output: string | null;
+  message: string | null;
+  detail: string;
 }

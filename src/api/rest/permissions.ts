@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { FastifyRequest } from 'fastify';
 import { parseJobReference } from '../../engine/definition.ts';
-import type { JobSpec } from '../../engine/job-spec.ts';
+import { type JobSpec, jobsStartedBy, scriptsIn } from '../../engine/job-spec.ts';
 import { findAppId, readApps, withExecutors } from '../../store/queries/apps.ts';
 import type { AppScope, Reader } from '../../store/queries/reader.ts';
 import { demand, NEW_APP, notFound } from '../http/guard.ts';
@@ -30,10 +30,15 @@ export async function demandRightsToSave(
   spec: JobSpec,
   current?: JobSpec,
 ): Promise<void> {
-  if (spec.script && !isDeepStrictEqual(spec.script, current?.script)) demand(request, 'edit-scripts', request.appId);
-  for (const child of spec.then) {
+  const scripts = current && scriptsIn(current);
+  for (const [name, script] of scriptsIn(spec)) {
+    if (!isDeepStrictEqual(script, scripts?.get(name))) demand(request, 'edit-scripts', request.appId);
+  }
+  // A step hands the job it names a parameter of the author's choosing, so only `then` can be kept for free.
+  for (const { reference: child, field } of jobsStartedBy(spec)) {
     const { app } = parseJobReference(child);
-    if (app === null || current?.then.includes(child) || request.principal.can('operate')) continue;
+    if (app === null || (field === 'then' && current?.then.includes(child)) || request.principal.can('operate'))
+      continue;
     const appId = await findAppId(db, app);
     if (appId === undefined) throw notFound('app');
     demand(request, 'operate', appId);

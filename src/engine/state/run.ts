@@ -1,6 +1,7 @@
 import type { AttemptRef } from '../../links/link.ts';
 import type { Definition } from '../definition.ts';
 import type { AttemptRecord, AttemptState, Reason, RunCause, RunDetail, RunRecord, RunState } from '../records.ts';
+import type { Flow } from '../workflows/flow.ts';
 import type { Executor } from './executor.ts';
 import type { Job } from './job.ts';
 
@@ -35,6 +36,12 @@ export class Run implements RunRecord {
   cutShort = false;
   /** It waits for its turn even where the overlap rule would skip it or have it replace another. */
   patient = false;
+  /** For a workflow's run, its steps. */
+  flow: Flow | null = null;
+  /** For the run of a step: the workflow's run, its shards' parameters, and the outputs of those it inherits. */
+  workflow: Run | null = null;
+  items: readonly string[] | null = null;
+  inheritedOutputs: readonly (readonly [shard: number, output: string | null])[] | null = null;
   stored = false;
   dirty = false;
 
@@ -44,7 +51,7 @@ export class Run implements RunRecord {
     origin: Pick<RunRecord, 'id' | 'cause' | 'plannedAt' | 'listedAt' | 'detail'>,
   ) {
     this.id = origin.id;
-    this.jobId = job.id;
+    this.jobId = (job.workflow ?? job).id;
     this.version = definition.version;
     this.cause = origin.cause;
     this.plannedAt = origin.plannedAt;
@@ -58,12 +65,17 @@ export class Run implements RunRecord {
     return this.cause === 'schedule' || this.cause === 'catch-up';
   }
 
+  get param(): string {
+    return this.detail?.param ?? this.definition.spec.param;
+  }
+
   get dueAt(): number {
     return this.detail?.notBefore ?? this.listedAt;
   }
 
   /** Whether an executor has had, or may have had, any part of it. */
   get hasBegun(): boolean {
+    if (this.definition.steps) return this.detail?.startedAt !== undefined;
     return this.shards?.some(({ attempt }) => attempt && (attempt.number > 1 || attempt.state !== 'unsent')) ?? false;
   }
 
@@ -89,6 +101,11 @@ export class Shard {
   constructor(run: Run, index: number) {
     this.run = run;
     this.index = index;
+  }
+
+  get param(): string {
+    const { run } = this;
+    return (run.items ?? run.definition.spec.items)?.[this.index] ?? run.param;
   }
 }
 
@@ -149,6 +166,6 @@ export class Attempt implements AttemptRecord {
   }
 
   get ref(): AttemptRef {
-    return { id: this.id, jobId: this.of.run.jobId, sentAt: this.sentAt };
+    return { id: this.id, jobId: this.of.run.job.id, sentAt: this.sentAt };
   }
 }

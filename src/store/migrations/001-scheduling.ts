@@ -108,6 +108,22 @@ export const scheduling: Migration = {
       key: ['id'],
       indexes: { run: { columns: ['run_id'] } },
     },
+    belfry_steps: {
+      columns: {
+        run_id: integer,
+        name,
+        state: word,
+        reason: nullable(word),
+        step_run_id: nullable(integer),
+        tries: integer,
+        started_at: nullable(integer),
+        ended_at: nullable(integer),
+        output: nullable(text),
+        message: nullable(text),
+        detail: text,
+      },
+      key: ['run_id', 'name'],
+    },
     belfry_requests: {
       columns: { job_id: integer, request_key: varchar(255), run_id: integer, created_at: integer },
       key: ['job_id', 'request_key'],

@@ -1,7 +1,8 @@
 /** Between XXL-JOB's job fields and a job's definition. */
 import { z } from 'zod';
 import { parseInput } from '../../api/http/problems.ts';
-import { type JobSpec, jobSpec, nameSpec, type Route } from '../../engine/job-spec.ts';
+import type { Route } from '../../engine/action-spec.ts';
+import { type JobSpec, jobSpec, nameSpec } from '../../engine/job-spec.ts';
 import { SCRIPT_LANGUAGES } from '../../links/link.ts';
 import { durationMs } from '../../schedule/duration.ts';
 import type { ScheduleSpec } from '../../schedule/schedule-spec.ts';

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { nameSpec, paramSpec } from '../../../engine/job-spec.ts';
+import { paramSpec } from '../../../engine/action-spec.ts';
+import { nameSpec } from '../../../engine/job-spec.ts';
 import { ATTEMPT_STATES, REASONS, type Reason, RUN_CAUSES, RUN_STATES } from '../../../engine/records.ts';
 import { instant, listQuery, wholeNumber } from './common.ts';
 

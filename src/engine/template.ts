@@ -1,0 +1,58 @@
+/** Turns a job's or a step's `template` into its parameter. What is filled in is never expanded again. */
+import { Problem } from '../problem.ts';
+import { renderPlannedTime } from '../schedule/time-template.ts';
+import { MAX_PASSED_CHARACTERS, partOfOutput } from './workflows/outputs.ts';
+
+const PLACEHOLDER = /\{\{(?!\{)([^{}]{1,500})\}\}/g;
+const STEP_FIELD = /^steps\.([^.]+)\.(state|output)((?:\.[^.]+)*)$/;
+
+export interface TemplateScope {
+  readonly runId: number;
+  readonly plannedAt: number;
+  readonly zone: string;
+  /** The parameter that the run, or for a step its workflow's run, was given. */
+  readonly param: string;
+  step(name: string): { readonly state: string; readonly output: string | null } | undefined;
+}
+
+function bad(message: string): Problem {
+  return new Problem('invalid', 'invalid-template', message);
+}
+
+function fill(expression: string, scope: TemplateScope, checkOnly: boolean): string {
+  if (expression.startsWith('planned')) return renderPlannedTime(expression, scope.plannedAt, scope.zone);
+  if (expression === 'param') return scope.param;
+  if (expression === 'run') return `${scope.runId}`;
+  const [, name, field, path = ''] = STEP_FIELD.exec(expression) ?? [];
+  if (name === undefined || (field === 'state' && path)) {
+    throw bad(`{{${expression}}} is none of planned, param, run, steps.NAME.output and steps.NAME.state`);
+  }
+  const step = scope.step(name);
+  if (!step) throw bad(`{{${expression}}} names no step that is needed before this one`);
+  if (field === 'state' || checkOnly) return step.state;
+  return path ? partOfOutput(name, step.output, path.slice(1).split('.')) : (step.output ?? '');
+}
+
+export function renderTemplate(template: string, scope: TemplateScope): string {
+  let size = template.length;
+  return template.replace(PLACEHOLDER, (_, expression: string) => {
+    const value = fill(expression.trim(), scope, false);
+    size += value.length;
+    if (size > MAX_PASSED_CHARACTERS)
+      throw bad(`the parameter would be over the limit of ${MAX_PASSED_CHARACTERS} characters`);
+    return value;
+  });
+}
+
+/** Why a template could never be rendered, if so. It may refer to the steps named. */
+export function templateFault(template: string, earlierSteps: ReadonlySet<string>): string | null {
+  const step: TemplateScope['step'] = (name) => (earlierSteps.has(name) ? { state: '', output: null } : undefined);
+  const scope = { runId: 0, plannedAt: Date.UTC(2030, 0), zone: 'UTC', param: '', step };
+  try {
+    for (const [, expression = ''] of template.matchAll(PLACEHOLDER)) fill(expression.trim(), scope, true);
+    return template.replace(PLACEHOLDER, '').includes('{{') ? 'has a {{ that no }} closes' : null;
+  } catch (error) {
+    if (error instanceof Problem) return error.message;
+    throw error;
+  }
+}
