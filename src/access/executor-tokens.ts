@@ -4,7 +4,7 @@ import type { Kysely } from 'kysely';
 import type { Actor } from '../engine/commands.ts';
 import { Problem } from '../problem.ts';
 import type { Database } from '../store/database.ts';
-import type { Tables } from '../store/tables.ts';
+import type { ExecutorRow, Tables } from '../store/tables.ts';
 import { writeAudit } from './audit.ts';
 import type { ExecutorToken, Keyring } from './keyring.ts';
 import type { Principal } from './rights.ts';
@@ -93,8 +93,10 @@ export class ExecutorTokenChanges {
   /** Forgets the app's own tokens. Its list must be empty, as whatever is listed next is sent the shared token. */
   returnToShared(appId: number, by: Actor): Promise<void> {
     return this.#change(async (transaction) => {
-      if ((await listedAddresses(transaction, appId)).size > 0) {
-        const message = "Empty the app's list of addresses first: they would be sent the shared token.";
+      // An address taken off the list keeps its row, and is still called, until its last attempt ends.
+      const executors = await executorsOf(transaction, appId);
+      if (executors.some(({ listed, beat_at }) => listed !== null || beat_at === null)) {
+        const message = "Empty the app's list of addresses and let their runs end: they would get the shared token.";
         throw new Problem('conflict', 'addresses-listed', message);
       }
       await transaction.deleteFrom('belfry_executor_tokens').where('app_id', '=', appId).execute();
@@ -109,7 +111,7 @@ export class ExecutorTokenChanges {
   async checkAddresses(principal: Principal, appId: number, addresses: readonly string[]): Promise<void> {
     if (principal.can('admin')) return;
     const { read, kind } = this.#database;
-    const listed = await listedAddresses(read, appId);
+    const listed = new Set((await executorsOf(read, appId)).flatMap((row) => (row.listed === null ? [] : row.address)));
     if (addresses.every((address) => listed.has(address))) return;
     const own = read.selectFrom('belfry_executor_tokens').select('created_at').where('app_id', '=', appId);
     const first = await own.orderBy('id').limit(1).executeTakeFirst();
@@ -131,7 +133,6 @@ export class ExecutorTokenChanges {
   }
 }
 
-async function listedAddresses(store: Kysely<Tables>, appId: number): Promise<Set<string>> {
-  const executors = store.selectFrom('belfry_executors').select('address').where('app_id', '=', appId);
-  return new Set((await executors.where('listed', 'is not', null).execute()).map(({ address }) => address));
+function executorsOf(store: Kysely<Tables>, appId: number): Promise<ExecutorRow[]> {
+  return store.selectFrom('belfry_executors').selectAll().where('app_id', '=', appId).execute();
 }

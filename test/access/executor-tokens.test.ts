@@ -64,6 +64,8 @@ describe.each(DATABASE_KINDS)('on %s', (kind) => {
 
     expect((await owner('DELETE /apps/pay/executor-tokens')).status).toBe(403);
     expect((await admin('DELETE /apps/pay/executor-tokens')).body.code).toBe('addresses-listed');
+    await database.write.updateTable('belfry_executors').set({ listed: null }).execute();
+    expect((await admin('DELETE /apps/pay/executor-tokens')).body.code).toBe('addresses-listed');
     await database.write.deleteFrom('belfry_executors').execute();
     expect((await admin('DELETE /apps/pay/executor-tokens')).status).toBe(204);
     expect(access.executorTokens.secretFor(pay, null)).toBe(SHARED);

@@ -1,8 +1,10 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { Executor } from '../../executor/src/index.ts';
 import { ADMIN_PASSWORD, ADMIN_TOKEN, Belfry, type BelfryOptions, BIN, EXECUTOR_TOKEN } from '../support/belfry.ts';
 import { DATABASE_KINDS } from '../support/databases.ts';
+import { QUIET } from '../support/dial-out-rig.ts';
 import { untilKilled } from '../support/xxl-stand-in.ts';
 
 const PASSWORD = 'correct horse battery';
@@ -72,6 +74,18 @@ test("scripts and other apps' children need rights of their own", async () => {
 
   await belfry.ok('PUT', '/apps/pay/members/kim', { role: 'editor', scripts: true });
   expect(await save(SCRIPT)).toMatchObject({ version: 1 });
+});
+
+test('a script is not sent to an executor that has not enabled scripts', async () => {
+  const belfry = await start();
+  const executor = new Executor({ url: belfry.url, app: 'pay', token: EXECUTOR_TOKEN, signals: false, logger: QUIET });
+  onTestFinished(() => executor.stop({ graceMs: 0 }));
+  await belfry.ok('PUT', '/apps/pay/jobs/tidy', SCRIPT);
+  await belfry.ok('PUT', '/apps/pay/jobs/work', { handler: 'work' });
+  await executor.register({ work: () => 'done' }).start();
+  const script = await belfry.ok('POST', '/apps/pay/jobs/tidy/runs');
+  await belfry.runLike((await belfry.ok('POST', '/apps/pay/jobs/work/runs')).id, { state: 'succeeded' });
+  expect(await belfry.ok('GET', `/runs/${script.id}`)).toMatchObject({ state: 'waiting', attempts: [] });
 });
 
 test("one app's executor token can neither register for another nor report its results", async () => {

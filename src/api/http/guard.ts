@@ -67,7 +67,7 @@ declare module 'fastify' {
 }
 
 /** Why a change is made, for the audit trail. Percent-encode what is not ASCII. */
-export const REASON_HEADER = 'belfry-reason';
+const REASON_HEADER = 'belfry-reason';
 const MAX_REASON = 1000;
 const ROUTE_RIGHTS: readonly unknown[] = ['public', 'executor', 'signed-in', ...RIGHTS];
 
