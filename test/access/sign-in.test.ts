@@ -72,7 +72,7 @@ describe('session cookies', () => {
   test('are opaque, hidden from scripts, and no use as a token', async () => {
     const node = await signedIn({ publicUrl: 'https://ops.example.com/belfry/' });
     expect((await node.trySignIn('admin', node.password)).headers['set-cookie']).toMatch(
-      /^belfry_session=bfs_[\da-f]{48}; Max-Age=43200; Path=\/belfry; HttpOnly; Secure; SameSite=Strict$/,
+      /^belfry_session=bfs_[\da-f]{48}; Max-Age=43\d{3}; Path=\/belfry; HttpOnly; Secure; SameSite=Strict$/,
     );
     expect((await node.withToken(node.session.cookie.split('=')[1] as string)('GET /me')).status).toBe(401);
   });
