@@ -15,7 +15,6 @@ export function bucketOf(runId: number): number {
 
 /** The buckets in which an app has runs, or null if it has none. */
 export async function bucketsOfApp(db: Reader, appId: number): Promise<Buckets | null> {
-  // Ordering by both columns keeps PostgreSQL off the primary key, on which an idle app's runs are far to seek.
   const end = (direction: 'asc' | 'desc'): Promise<{ id: number } | undefined> =>
     db
       .selectFrom('belfry_runs')
@@ -29,8 +28,12 @@ export async function bucketsOfApp(db: Reader, appId: number): Promise<Buckets |
   return newest && oldest ? { newest: bucketOf(newest.id), oldest: bucketOf(oldest.id) } : null;
 }
 
+/**
+ * Order by `app_id` and `id` with this. Given an equality, PostgreSQL would walk the primary key instead, on which the
+ * runs of an app that has gone idle are far to seek.
+ */
 export function ofApp(appId: number): Expression<SqlBool> {
-  return sql`app_id = ${sql.lit(appId)}`;
+  return among(sql.ref('app_id'), [appId, appId]);
 }
 
 export function ofJob(jobId: number, { newest, oldest }: Buckets): Expression<SqlBool> {

@@ -31,6 +31,8 @@ export const PATH_KEYS = {
 } as const;
 export type Path = keyof typeof PATH_KEYS;
 
+const BY_APP = ['app_id', 'id'];
+
 /** The values of a path's key columns. */
 type Key = number[];
 
@@ -117,8 +119,8 @@ async function choosePath(source: Source, filter: RunFilter, few: number): Promi
   if (shared === 'time' && own !== 'apps' && filter.from === undefined && filter.before === undefined) return own;
   const [lane] = await lanesOf(source, { scope: filter.scope, job: filter.job }, own, null);
   if (!lane) return own;
-  const order = own === 'apps' ? ['app_id', 'id'] : PATH_KEYS[own];
-  return (await keyAt(source.read, order, lane.indexed, few)) ? shared : own;
+  const order = own === 'job' ? PATH_KEYS.job : BY_APP;
+  return (await entryAt(source.read, order, lane.indexed, few)) ? shared : own;
 }
 
 async function lanesOf(source: Source, filter: RunFilter, path: Path, after: Key | null): Promise<Lane[]> {
@@ -187,19 +189,25 @@ async function scanLane(db: Reader, lane: Lane, scan: Scan): Promise<Slice<RunRo
   const { path, after, checks, limit } = scan;
   const columns = PATH_KEYS[path];
   const range = after ? [...lane.indexed, compare(columns, '<', after)] : lane.indexed;
-  const edge = checks.length > 0 && path !== 'apps' ? await keyAt(db, columns, range, scan.window - 1) : null;
+  const order = path === 'app' ? BY_APP : columns;
+  const entry = checks.length > 0 && path !== 'apps' && (await entryAt(db, order, range, scan.window - 1));
+  const edge = entry ? columns.map((column) => Number(entry[column])) : null;
   const conditions = [...range, ...(edge ? [compare(columns, '>=', edge)] : []), ...checks];
-  const { rows } = await sql<RunRow>`select * ${inOrder(columns, conditions)} limit ${sql.lit(limit)}`.execute(db);
+  const { rows } = await sql<RunRow>`select * ${inOrder(order, conditions)} limit ${sql.lit(limit)}`.execute(db);
   const last = rows[limit - 1];
   return { rows, next: last ? columns.map((column) => last[column]) : (edge ?? lane.end) };
 }
 
-/** The key that lies so many entries into a range, read from the index alone. Null if the range is shorter. */
-async function keyAt(db: Reader, columns: readonly string[], range: Condition[], offset: number): Promise<Key | null> {
+/** The entry that lies so far into a range of an index. Undefined if the range is shorter. */
+async function entryAt(
+  db: Reader,
+  columns: readonly string[],
+  range: Condition[],
+  offset: number,
+): Promise<Record<string, number> | undefined> {
   const query = sql<Record<string, number>>`
     select ${sql.raw(columns.join(', '))} ${inOrder(columns, range)} limit 1 offset ${sql.lit(offset)}`;
-  const [row] = (await query.execute(db)).rows;
-  return row ? columns.map((column) => Number(row[column])) : null;
+  return (await query.execute(db)).rows[0];
 }
 
 function inOrder(columns: readonly string[], conditions: Condition[]): Expression<unknown> {
