@@ -69,7 +69,7 @@ describe.each(DATABASE_KINDS)('queries on %s', (kind) => {
     const rows = RUNS.map((run) => runValues(run.appId, run, null));
     await database.commit([{ kind: 'insert', table: 'belfry_runs', columns: RUN_COLUMNS, rows }]);
   });
-  afterAll(() => database.close());
+  afterAll(() => database?.close());
 
   test('paging through runs gives every match once, newest first, whatever the filter and the window', async () => {
     const filters = fc.record({
