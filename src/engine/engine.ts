@@ -245,6 +245,8 @@ export class Engine {
       for (const run of runs) {
         run.stored = true;
         run.dirty = false;
+        // The node took it in at a moment when it could start nothing, such as during a hand-over.
+        if (run.state === 'waiting') run.reason ??= 'capacity';
       }
     }
     return output;
