@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '../problem.ts';
 import type { Actor, Command } from './commands.ts';
+import { moveCursor } from './cursors.ts';
 import { executorChanged, listExecutors } from './executors.ts';
 import { applyPause } from './job-commands.ts';
 import type { Hold } from './records.ts';
@@ -20,6 +21,7 @@ export function configureApp(app: App, ask: Command<'configure-app'>, by: Actor)
   const { record } = app;
   const before = forAudit(app);
   const pauseChanged = ask.paused !== undefined && ask.paused !== record.paused;
+  if (pauseChanged && record.paused) parkDueJobs(app);
   record.title = ask.title ?? record.title;
   record.paused = ask.paused ?? record.paused;
   if (ask.capacity !== undefined) record.capacity = ask.capacity;
@@ -33,6 +35,14 @@ export function configureApp(app: App, ask: Command<'configure-app'>, by: Actor)
   const action = pauseChanged ? (record.paused ? 'app.pause' : 'app.resume') : 'app.edit';
   app.audit(by, action, record.name, before, after);
   return null;
+}
+
+/** An app's pause parks each job as it comes due. One that has not had its turn yet must not catch up on resuming. */
+function parkDueJobs(app: App): void {
+  for (const job of app.jobs.values()) {
+    const { nextAt } = job.cursor;
+    if (nextAt !== null && nextAt <= app.now) moveCursor(app, job, nextAt);
+  }
 }
 
 export function drainExecutor(app: App, { address, drained }: Command<'drain-executor'>, by: Actor): null {
