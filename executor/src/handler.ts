@@ -52,7 +52,9 @@ export interface JobSettings {
   description?: string;
   owner?: string;
   tags?: string[];
+  enabled?: boolean;
   param?: string;
+  template?: string;
   route?: string;
   labels?: Record<string, string>;
   shards?: number;

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { DeclaredJob } from '../../../executor/src/dial-out/protocol.ts';
+import type { JobSettings } from '../../../executor/src/handler.ts';
 import type { Actor } from '../../engine/commands.ts';
 import { jobSpec, nameSpec } from '../../engine/job-spec.ts';
 import type { Scheduler } from '../../node/scheduler.ts';
@@ -10,8 +11,26 @@ import { describeFault } from './messages.ts';
 /** Signs the versions that code declared. */
 export const CODE_AUTHOR = '(executor code)';
 
-/** An executor's token must not be enough to run scripts on other executors, or to start other apps' jobs. */
-const RESERVED = ['handler', 'script', 'http', 'then'];
+/** Only these: an executor's token must not be enough to run scripts, start other apps' jobs or direct alerts. */
+const DECLARABLE = new Set<string>([
+  'description',
+  'owner',
+  'tags',
+  'enabled',
+  'schedule',
+  'param',
+  'template',
+  'route',
+  'labels',
+  'shards',
+  'concurrency',
+  'overlap',
+  'queue',
+  'misfire',
+  'grace',
+  'timeout',
+  'retry',
+] satisfies (keyof JobSettings | 'schedule')[]);
 
 export interface DeclarationParts {
   readonly scheduler: Pick<Scheduler, 'ensureApp' | 'command'>;
@@ -47,8 +66,8 @@ async function declareJob(
   { handler: name, settings }: DeclaredJob,
   by: Actor,
 ): Promise<string | null> {
-  const reserved = RESERVED.find((key) => key in settings);
-  if (reserved) return `code may not set "${reserved}".`;
+  const reserved = Object.keys(settings).find((key) => !DECLARABLE.has(key));
+  if (reserved !== undefined) return `code may not set "${reserved}". It may set ${[...DECLARABLE].join(', ')}.`;
   const named = nameSpec.safeParse(name);
   if (!named.success) return `a job's name ${describeFault(named.error)}.`;
   const parsed = jobSpec.safeParse({ ...settings, handler: name });
