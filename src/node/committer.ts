@@ -109,7 +109,9 @@ export class Committer {
     try {
       const commit = new GroupCommit(database);
       for (const batch of batches) {
-        commit.add(batch.owner.appId, batch.fence, batch.output, mailOf(batch), batch.owner.isSuspect);
+        // "Nothing to change" is an answer too, and only true if the app has not moved to another node meanwhile.
+        const mustOwn = batch.owner.isSuspect || batch.envelopes.length > 0;
+        commit.add(batch.owner.appId, batch.fence, batch.output, mailOf(batch), mustOwn);
       }
       if (!commit.isEmpty) await commit.commit(clock.now());
     } catch (error) {
