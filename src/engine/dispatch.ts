@@ -59,11 +59,20 @@ function dispatch(app: App, job: Job): void {
   for (let place = queue.length - 1, run = queue[place]; run && run.reason !== 'queued'; run = queue[--place]) {
     showRun(app, run, 'waiting', 'queued');
   }
+  // A run that gave up its place while it awaited a result may need it back, for a retry, when another has it.
+  const crowded = concurrency !== 'per-executor' && started.length > concurrency;
+  let spare = crowded ? concurrency - started.filter(isAtWork).length : Infinity;
   for (const run of started.length === 1 ? started : [...started]) {
     if (run.endedAt !== null) continue;
     if (run.definition.steps) advanceWorkflow(app, run, run.definition.steps);
-    else if (run.shards === null || run.pending.length > 0) dispatchRun(app, run);
+    else if (run.shards !== null && run.pending.length === 0) continue;
+    else if (isAtWork(run) || spare-- > 0) dispatchRun(app, run);
+    else showWaiting(app, run, 'queued');
   }
+}
+
+function isAtWork(run: Run): boolean {
+  return run.out > run.awaited;
 }
 
 /** Once a job is paused or switched off, its scheduled runs that no executor has seen do not run. */
