@@ -1,5 +1,6 @@
 /** Puts a server together from its parts, and takes it apart in the right order. */
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { ADDRESS_PREFIX } from '../executor/src/dial-out/protocol.ts';
 import { type Access, openAccess } from './access/access.ts';
@@ -17,6 +18,8 @@ import { openDatabase } from './store/open.ts';
 import { xxlConsoleRoutes } from './xxl/console/routes.ts';
 import { normalizeXxlUrl, xxlExecutorRoutes } from './xxl/wire/executor-routes.ts';
 import { XxlLink } from './xxl/wire/xxl-link.ts';
+
+const LAST_CALLS_MS = 5000;
 
 export interface ServerOptions {
   readonly settings: Settings;
@@ -98,10 +101,14 @@ async function assemble(
   onStop(async () => {
     const closed = http.close();
     await Promise.all([xxlLink.close(), dialOutLink.close()]);
+    // Calls that are under way may still bring results, so the scheduler outlasts them.
+    const sweeper = setInterval(() => http.server.closeIdleConnections(), 250);
+    await Promise.race([closed, sleep(LAST_CALLS_MS, null, { ref: false })]);
     await scheduler.stop();
     const impatience = setTimeout(() => http.server.closeAllConnections(), 1000);
     await closed;
     clearTimeout(impatience);
+    clearInterval(sweeper);
   });
   await scheduler.start();
   onStop(() => scheduler.leave());

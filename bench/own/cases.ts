@@ -1,4 +1,4 @@
-import { ROUTES } from '../../src/engine/job-spec.ts';
+import { ROUTES } from '../../src/engine/action-spec.ts';
 import type { DatabaseKind } from './installation.ts';
 import type { Shape } from './shape.ts';
 import { browse, browseWhileExpiring, browseWhilePurging, lookAtHungExecutor } from './visits.ts';

@@ -59,8 +59,10 @@ export class Steward {
     const { database, nodeId, owners, lease, clock } = this.#context;
     for (const owner of owners.values()) owner.tend();
     const before = [...owners.values()];
+    const askedAt = clock.now();
     const ownership = await readOwnership(database);
-    this.clockSkewMs = lease.isSolo ? 0 : clock.now() - ownership.now;
+    // The database read its clock at some time during the query, so a slow answer is no skew.
+    this.clockSkewMs = lease.isSolo ? 0 : Math.min(Math.max(ownership.now, askedAt), clock.now()) - ownership.now;
     this.#peers = ownership.nodes.map(({ id }) => id).filter((id) => id !== nodeId);
     if (!lease.isValid) return RENEW_MS / 4;
 

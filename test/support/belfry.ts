@@ -11,6 +11,9 @@ import { StandIn, type StandInOptions } from './xxl-stand-in.ts';
 export const BIN = fileURLToPath(new URL('../../dist/src/cli/main.js', import.meta.url));
 const PRELOAD = new URL('preload.mjs', import.meta.url).href;
 
+// Each running server listens for this process's exit, and a cluster's tests have many.
+process.setMaxListeners(100);
+
 export const ADMIN_PASSWORD = 'a password for tests only';
 export const ADMIN_TOKEN = 'admin-token-for-tests-7c1f09b2d4e6a835';
 export const EXECUTOR_TOKEN = 'executor-token-for-tests-52e8b7d0c3a1';

@@ -62,6 +62,10 @@ export async function createHttpServer(options: HttpServerOptions): Promise<Http
     childLoggerFactory: (logger) => logger,
     bodyLimit: MAX_BODY_BYTES,
     requestTimeout: 60_000,
+    // Most executors never resend a result, so none may be refused for stopping or meet a hang-up of ours.
+    // Go's keeps an idle connection for 90 s.
+    return503OnClosing: false,
+    keepAliveTimeout: 120_000,
     trustProxy: settings.trustedProxies.length > 0 && settings.trustedProxies,
     routerOptions: { maxParamLength: 2048 },
     rewriteUrl: ({ url = '/' }) => rewriteUrl(withoutPrefix(url, prefix)),
