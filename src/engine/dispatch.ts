@@ -65,10 +65,16 @@ function dispatch(app: App, job: Job): void {
   for (const run of started.length === 1 ? started : [...started]) {
     if (run.endedAt !== null) continue;
     if (run.definition.steps) advanceWorkflow(app, run, run.definition.steps);
-    else if (run.shards !== null && run.pending.length === 0) continue;
+    else if (!hasUnsent(run)) continue;
     else if (isAtWork(run) || spare-- > 0) dispatchRun(app, run);
     else showWaiting(app, run, 'queued');
   }
+  // A pause or a hold that was lifted stirs only the workflow, and its steps may have been waiting for that.
+  if (job.stepJobs) for (const step of job.stepJobs.values()) if (step.started.some(hasUnsent)) app.stir(step);
+}
+
+function hasUnsent(run: Run): boolean {
+  return run.shards === null || run.pending.length > 0;
 }
 
 function isAtWork(run: Run): boolean {
@@ -82,7 +88,7 @@ export function skipScheduled(app: App, job: Job): void {
 }
 
 function dispatchRun(app: App, run: Run): void {
-  if (app.isHeld || (run.isScheduled && app.isPaused(run.job))) {
+  if (app.isHeld || app.withholds(run)) {
     showWaiting(app, run, 'paused');
     return;
   }

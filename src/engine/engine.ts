@@ -261,7 +261,6 @@ export class Engine {
       attempt.kills++;
       return true;
     }
-    const { run } = attempt.of;
-    return attempt.state === 'sending' && !(run.isScheduled && app.isPaused(run.job));
+    return attempt.state === 'sending' && !app.withholds(attempt.of.run);
   }
 }

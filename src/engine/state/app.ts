@@ -75,6 +75,12 @@ export class App {
     return job.paused || this.record.paused;
   }
 
+  /** Whether a pause keeps the run from executors. It does so for scheduled runs, and for the steps of those. */
+  withholds(run: Run): boolean {
+    const whole = run.workflow ?? run;
+    return whole.isScheduled && this.isPaused(whole.job);
+  }
+
   stir(job: Job): void {
     if (job.stirred) return;
     job.stirred = true;
