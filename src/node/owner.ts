@@ -239,11 +239,13 @@ export class Owner {
     if (this.isLeaving) return Infinity;
     if (!engine) return Math.max(0, this.#reloadAt - performance.now()) || this.#load();
     if (!this.#needsRewind && !this.#isHorizonNear() && this.#inbox.length === 0) return Infinity;
+    // A letter that arrives during the wait may speak of a change which the commit in hand does not have.
+    const envelopes = this.#inbox.slice(0, this.#singly > 0 ? 1 : batchLength(this.#inbox));
     await this.flushed();
     if (engine !== this.engine) return 0;
     if (this.#needsRewind) await this.#rewind(engine);
     else if (this.#isHorizonNear()) await this.#extendHorizon(engine);
-    else await this.#readLetters(engine);
+    else if (envelopes.length > 0) await this.#readLetters(engine, envelopes);
     return 0;
   }
 
@@ -317,9 +319,8 @@ export class Owner {
     engine.releaseJobs(through);
   }
 
-  async #readLetters(engine: Engine): Promise<void> {
+  async #readLetters(engine: Engine, envelopes: readonly Envelope[]): Promise<void> {
     const { database, env } = this.#context;
-    const envelopes = this.#inbox.slice(0, this.#singly > 0 ? 1 : batchLength(this.#inbox));
     const letters = envelopes.map(({ letter }) => letter);
     const facts = await gatherFacts(database, { id: this.appId, name: this.name }, engine, letters);
     for (const [place, envelope] of envelopes.entries()) {
