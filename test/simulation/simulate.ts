@@ -8,6 +8,7 @@ import { History } from './checks/history.ts';
 import { checkInstants } from './checks/instants.ts';
 import { checkPauses } from './checks/pauses.ts';
 import { checkNothingLeaked, stalledJobs, unfinished } from './checks/recovery.ts';
+import { checkWorkflows } from './checks/workflows.ts';
 import { Faults } from './faults.ts';
 import { Users } from './users.ts';
 import { Cluster } from './world/cluster.ts';
@@ -156,5 +157,6 @@ async function story(world: World, database: SimulatedDatabase, { nodes, unit, s
   users.checkAnswers();
   checkInstants(world, database, history);
   checkPauses(world, database, history);
+  checkWorkflows(world, database, history);
   checkChildren(world, database, history);
 }

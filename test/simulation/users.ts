@@ -1,11 +1,11 @@
 /** People and scripts that give random commands, and the rules on what they are told. */
 import type { Command, CommandName, Outcome } from '../../src/engine/commands.ts';
-import type { JobSpec } from '../../src/engine/job-spec.ts';
+import { type JobSpec, jobSpec } from '../../src/engine/job-spec.ts';
 import { Problem } from '../../src/problem.ts';
 import { StoreError } from '../../src/store/database.ts';
 import type { Executions } from './checks/executions.ts';
 import type { History } from './checks/history.ts';
-import { type JobSetting, randomEdit, randomJob } from './jobs.ts';
+import { type JobSetting, randomEdit, randomJob, STEP_NAMES } from './jobs.ts';
 import { type Cluster, NoAnswer } from './world/cluster.ts';
 import type { SimulatedDatabase } from './world/database.ts';
 import type { World } from './world/world.ts';
@@ -54,7 +54,7 @@ export class Users {
   /** Undefined if it was refused or went unanswered. */
   async #give<Name extends CommandName>(appId: number, command: Command<Name>): Promise<Outcome<Name> | undefined> {
     const { world, cluster } = this.#context;
-    const by = { name: `user ${this.#answers.size + 1}`, origin: null, reason: null };
+    const by = { name: `user ${this.#answers.size + 1}`, origin: null, reason: 'a whim' };
     this.#answers.set(by.name, 'unknown');
     world.note(`command: ${command.kind}`, [by.name, appId, command]);
     try {
@@ -123,6 +123,13 @@ export class Users {
     }
   }
 
+  #backfill({ id: jobId, appId }: StoredJob): Promise<unknown> {
+    const { world, jobSetting } = this.#context;
+    const through = Date.now();
+    const order = { newestFirst: world.random.chance(0.5), concurrency: world.random.int(1, 2) };
+    return this.#give(appId, { kind: 'backfill', jobId, from: through - 6000 * jobSetting.unit, through, ...order });
+  }
+
   /** Gives one command, or a pair such as a pause and its resume. */
   async act(): Promise<void> {
     const { world, history } = this.#context;
@@ -136,13 +143,17 @@ export class Users {
     const edit = () => this.#give(appId, { kind: 'save-job', name, spec: randomEdit(spec, this.#settingIn(appId)) });
     const pause = () => this.#pauseAWhile(`job ${jobId}`, appId, { kind: 'pause-job', jobId, paused: true });
     const rare = [
+      () => this.#backfill(job),
       () => this.createJob(appId),
       () => this.#give(appId, { kind: 'archive-job', jobId }),
       () => this.#give(appId, { kind: 'rerun', runId: random.pick(runs)?.id ?? 0 }),
       () => this.#give(appId, { kind: 'configure-app', capacity: random.pick([null, 2, 5]) }),
       () => this.#pauseAWhile(`app ${job.app}`, appId, { kind: 'configure-app' }),
     ];
-    if (job.archivedAt !== null && random.chance(0.7)) await this.#give(appId, { kind: 'restore-job', jobId });
+    const step = random.pick(STEP_NAMES);
+    const action = random.pick(['retry', 'retry', 'done', 'approve', 'reject'] as const);
+    if (spec.steps?.[step] && random.chance(0.5)) await this.#give(appId, { kind: 'steer-step', runId, step, action });
+    else if (job.archivedAt !== null && random.chance(0.7)) await this.#give(appId, { kind: 'restore-job', jobId });
     else await random.pick<() => Promise<unknown>>([start, start, cancel, cancel, edit, edit, pause, pause, ...rare])();
   }
 
@@ -162,11 +173,9 @@ export class Users {
   /** Returns whether they were off already. */
   async switchSchedulesOff(): Promise<boolean> {
     const live = this.#jobs.filter(({ archivedAt, spec }) => archivedAt === null && spec.enabled);
-    // biome-ignore lint/suspicious/noThenProperty: a child may have been deleted since, which would refuse the edit
-    const off = { enabled: false, then: [] };
-    await Promise.all(
-      live.map(({ appId, name, spec }) => this.#give(appId, { kind: 'save-job', name, spec: { ...spec, ...off } })),
-    );
+    // The job as it stands may name one that was deleted since, and could then not be saved.
+    const spec = jobSpec.parse({ enabled: false, handler: 'h1' });
+    await Promise.all(live.map(({ appId, name }) => this.#give(appId, { kind: 'save-job', name, spec })));
     return live.length === 0;
   }
 

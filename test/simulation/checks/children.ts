@@ -13,7 +13,10 @@ export function checkChildren(world: World, database: SimulatedDatabase, history
   }
   for (const run of history.runs.values()) {
     // The workload gives no two jobs the same name, even in different apps.
-    const due = run.state === 'succeeded' ? history.specOf(run).then.map((child) => child.split('/').at(-1)) : [];
+    const due =
+      run.state === 'succeeded' && run.cause !== 'step'
+        ? history.specOf(run).then.map((child) => child.split('/').at(-1))
+        : [];
     const found = started.get(run.id) ?? [];
     if (found.length > 0) world.note('child started', run.id);
     world.check(`${due.sort()}` === `${found.sort()}`, 'A child starts once per success', { run, due, found });

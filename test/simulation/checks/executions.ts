@@ -33,7 +33,11 @@ export class Executions implements ExecutorWatcher {
     const dueAt = run.detail?.notBefore ?? run.listedAt;
     world.check(Date.now() + world.clockSpreadMs >= dueAt, 'Nothing is delivered early', run);
     const isPaused = this.paused.has(`job ${run.jobId}`) || this.paused.has(`app ${app}`);
-    world.check(!(isPaused && isScheduled(run)), 'No scheduled run is delivered after a pause', run);
+    world.check(
+      !(isPaused && isScheduled(this.#history.wholeOf(run.id))),
+      'No scheduled run is delivered after a pause',
+      run,
+    );
   }
 
   started(work: Work): void {
@@ -54,14 +58,18 @@ export class Executions implements ExecutorWatcher {
   }
 
   #checkConcurrency({ delivery, executor }: Work): void {
-    const atWork = [...this.#running].filter((work) => work.delivery.jobId === delivery.jobId && this.#counts(work));
+    const history = this.#history;
+    const runOf = (work: Work): RunRecord => history.wholeOf(work.delivery.runId);
+    const { jobId } = history.wholeOf(delivery.runId);
+    const atWork = [...this.#running].filter((work) => runOf(work).jobId === jobId && this.#counts(work));
     if (atWork.length === 1) return;
     const ids = atWork.map((work) => work.delivery.id);
-    const limits = this.#history.specsOf(delivery.jobId).map(({ concurrency }) => concurrency);
+    const limits = history.specsOf(jobId).map(({ concurrency }) => concurrency);
     const most = Math.max(...limits.map((limit) => (limit === 'per-executor' ? Infinity : limit)));
-    this.#world.check(new Set(atWork.map((work) => work.delivery.runId)).size <= most, 'Concurrency holds', ids);
+    this.#world.check(new Set(atWork.map(runOf)).size <= most, 'Concurrency holds', ids);
     const takesTurns = executor.options.exclusive !== 'none' || limits.every((limit) => limit === 'per-executor');
-    const here = atWork.filter((work) => work.executor === executor);
+    // To an executor, each step of a workflow is a job of its own.
+    const here = atWork.filter((work) => work.executor === executor && work.delivery.jobId === delivery.jobId);
     this.#world.check(!takesTurns || here.length === 1, 'An executor has one attempt of a job at a time', ids);
   }
 
@@ -124,7 +132,8 @@ export class Executions implements ExecutorWatcher {
       world.check(!shards.has(shard), 'A shard succeeds once', attempt);
       succeeded.set(runId, shards.add(shard));
     }
-    for (const run of runs.values()) this.#checkVerdict(run, succeeded.get(run.id)?.size ?? 0);
+    for (const run of runs.values())
+      if (!this.#history.isWorkflow(run)) this.#checkVerdict(run, succeeded.get(run.id)?.size ?? 0);
   }
 
   #checkVerdict(run: RunRecord, succeededShards: number): void {

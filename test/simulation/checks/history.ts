@@ -14,6 +14,7 @@ export class History {
   readonly attempts = new Map<number, AttemptRecord>();
   readonly #world: World;
   readonly #database: SimulatedDatabase;
+  readonly #specs = new Map<number, JobSpec[]>();
   readonly #touched = { belfry_runs: new Set<number>(), belfry_attempts: new Set<number>() };
 
   constructor(world: World, database: SimulatedDatabase) {
@@ -35,8 +36,22 @@ export class History {
 
   /** Oldest first. */
   specsOf(jobId: number): JobSpec[] {
-    const query = 'select spec from belfry_job_versions where job_id = ? order by version';
-    return this.#database.rows<{ spec: string }>(query, jobId).map(({ spec }) => JSON.parse(spec));
+    const specs = this.#specs.get(jobId) ?? [];
+    this.#specs.set(jobId, specs);
+    const query = 'select spec from belfry_job_versions where job_id = ? and version > ? order by version';
+    for (const { spec } of this.#database.rows<{ spec: string }>(query, jobId, specs.length))
+      specs.push(JSON.parse(spec));
+    return specs;
+  }
+
+  isWorkflow(run: RunRecord): boolean {
+    return run.cause !== 'step' && this.specOf(run).steps !== undefined;
+  }
+
+  /** For the run of a step, its workflow's run. Otherwise the run itself. */
+  wholeOf(runId: number): RunRecord {
+    const run = this.runs.get(runId) as RunRecord;
+    return run.cause === 'step' ? this.wholeOf(run.detail?.step?.runId ?? 0) : run;
   }
 
   specOf({ jobId, version }: RunRecord): JobSpec {
