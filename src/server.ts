@@ -1,4 +1,5 @@
 /** Puts a server together from its parts, and takes it apart in the right order. */
+
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
@@ -11,6 +12,7 @@ import { restRoutes } from './api/rest/routes.ts';
 import { DialOutLink } from './links/dial-out/dial-out-link.ts';
 import { attachDialOut } from './links/dial-out/endpoint.ts';
 import { Node } from './node/node.ts';
+import type { ExecutorIdentity } from './node/scheduler.ts';
 import { Problem } from './problem.ts';
 import type { Settings } from './settings.ts';
 import { settleZone } from './store/installation.ts';
@@ -76,18 +78,25 @@ async function assemble(
   restRoutes(http, services);
   holdRoutes(http, services);
   xxlConsoleRoutes(http, services);
-  const recordRefusedExecutor = (origin: string | null, target: string): void =>
-    access.recordRefusal({ actor: 'executor', origin, target, code: 'bad-executor-token' });
+  const recordRefusedExecutor = (origin: string | null, target: string, identity: ExecutorIdentity | null): void =>
+    access.recordRefusal({
+      actor: identity ? `executor:${identity.appName}` : 'executor',
+      code: identity ? 'other-app' : 'bad-executor-token',
+      appId: identity?.appId,
+      origin,
+      target,
+    });
   xxlExecutorRoutes(http, {
     scheduler,
     link: xxlLink,
     identify: access.identifyExecutor,
-    onRefused: ({ ip, method, url }) => recordRefusedExecutor(ip, `${method} ${url}`),
+    onRefused: ({ ip, method, url }, identity) => recordRefusedExecutor(ip, `${method} ${url}`, identity),
   });
   attachDialOut(http.server, {
     link: dialOutLink,
     identify: access.identifyExecutor,
-    onRefused: ({ socket, url }) => recordRefusedExecutor(socket.remoteAddress ?? null, `GET ${url?.split('?')[0]}`),
+    onRefused: ({ socket, url }, identity) =>
+      recordRefusedExecutor(socket.remoteAddress ?? null, `GET ${url?.split('?')[0]}`, identity),
   });
 
   // The port comes first: a node that cannot hear results must not take any app.

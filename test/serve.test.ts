@@ -1,16 +1,10 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { Belfry, type BelfryOptions } from './support/belfry.ts';
+import { describe, expect, test } from 'vitest';
+import { Belfry, startBelfry } from './support/belfry.ts';
 import { DATABASE_KINDS } from './support/databases.ts';
-
-async function start(options: BelfryOptions = {}) {
-  const belfry = await Belfry.start(options);
-  onTestFinished(() => belfry.dispose());
-  return belfry;
-}
 
 describe.each(DATABASE_KINDS)('on %s', (kind) => {
   test('a registered executor runs a scheduled job, and SIGTERM stops the server cleanly', async () => {
-    const belfry = await start({ kind });
+    const belfry = await startBelfry({ kind });
     const executor = await belfry.executor({ app: 'shop', handlers: { tick: ({ param }) => `got ${param}` } });
     await belfry.ok('PUT', '/apps/shop/jobs/tick', {
       handler: 'tick',
@@ -31,7 +25,7 @@ describe.each(DATABASE_KINDS)('on %s', (kind) => {
 });
 
 test('a first start generates secrets and shows them once', async () => {
-  const belfry = await start({ env: { BELFRY_ADMIN_PASSWORD: undefined, BELFRY_EXECUTOR_TOKEN: undefined } });
+  const belfry = await startBelfry({ env: { BELFRY_ADMIN_PASSWORD: undefined, BELFRY_EXECUTOR_TOKEN: undefined } });
   await expect.poll(() => belfry.output).toMatch(/user admin: +\S{16,}\n.*executors: +\S{16,}\n/);
   await belfry.stop();
   belfry.output = '';
@@ -41,11 +35,11 @@ test('a first start generates secrets and shows them once', async () => {
 });
 
 test('a second server on the same data folder is refused', async () => {
-  const { store } = await start();
+  const { store } = await startBelfry();
   await expect(Belfry.start({ store })).rejects.toThrow(/exited with 1:\nbelfry: Another Belfry server is using .*\n$/);
 });
 
 test('a port in use is named in one line', async () => {
-  const { port } = new URL((await start()).url);
+  const { port } = new URL((await startBelfry()).url);
   await expect(Belfry.start({ args: ['--port', port] })).rejects.toThrow(`belfry: Cannot listen on 127.0.0.1:${port}`);
 });

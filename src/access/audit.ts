@@ -1,7 +1,9 @@
 /** The audit trail. Entries are only ever added, and removed by age. */
+
 import { type Insertable, type Kysely, sql } from 'kysely';
 import type { Actor } from '../engine/commands.ts';
 import type { AuditRow } from '../store/access-tables.ts';
+import { auditRow } from '../store/audit-rows.ts';
 import type { Database } from '../store/database.ts';
 import type { Tables } from '../store/tables.ts';
 
@@ -17,26 +19,13 @@ export interface Change {
   readonly after?: object | null;
 }
 
-/** The width of the columns for names, targets and addresses. Refused requests can carry longer ones. */
-const MAX_NAME = 255;
-
-export function auditRow(by: Actor, { action, target, appId, before, after }: Change): Insertable<AuditRow> {
-  return {
-    at: Date.now(),
-    actor: by.name.slice(0, MAX_NAME),
-    origin: by.origin?.slice(0, MAX_NAME) ?? null,
-    action,
-    app_id: appId ?? null,
-    target: target?.slice(0, MAX_NAME) ?? null,
-    reason: by.reason,
-    before_value: before ? JSON.stringify(before) : null,
-    after_value: after ? JSON.stringify(after) : null,
-  };
+export function changeRow(by: Actor, { action, target, appId = null, before, after }: Change): Insertable<AuditRow> {
+  return auditRow(appId, { at: Date.now(), by, action, target, before, after });
 }
 
 /** Call it inside the transaction that makes the change. */
 export async function writeAudit(transaction: Kysely<Tables>, by: Actor, change: Change): Promise<void> {
-  await transaction.insertInto('belfry_audit').values(auditRow(by, change)).execute();
+  await transaction.insertInto('belfry_audit').values(changeRow(by, change)).execute();
 }
 
 export interface AuditFilter {

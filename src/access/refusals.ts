@@ -2,7 +2,7 @@ import type { Insertable } from 'kysely';
 import type { AuditRow } from '../store/access-tables.ts';
 import type { Database } from '../store/database.ts';
 import { Allowance } from './allowance.ts';
-import { auditRow, SYSTEM } from './audit.ts';
+import { changeRow, SYSTEM } from './audit.ts';
 
 export interface Refusal {
   /** Who was refused, such as a user's name or `executor:payments`. */
@@ -32,7 +32,7 @@ export class Refusals {
 
   record({ actor, origin, target, code, appId }: Refusal): void {
     const change = { action: 'refusal', target: target.replace(/\?.*/s, ''), appId, after: { code } };
-    const row = auditRow({ name: actor, origin, reason: null }, change);
+    const row = changeRow({ name: actor, origin, reason: null }, change);
     const caller = `${row.origin} ${row.actor}`;
     if (this.#held.length >= MAX_HELD || this.#byCaller.waitMs(caller) > 0 || this.#inAll.waitMs('') > 0) {
       this.#leftOut++;
@@ -46,7 +46,7 @@ export class Refusals {
   /** Stores what has gathered, or keeps it if that fails. Calls must not overlap. */
   async flush(last = false): Promise<void> {
     if (this.#leftOut > 0 && this.#held.length < MAX_HELD && (last || this.#summaries.waitMs('') === 0)) {
-      this.#held.push(auditRow(SYSTEM, { action: 'refusal.more', target: null, after: { count: this.#leftOut } }));
+      this.#held.push(changeRow(SYSTEM, { action: 'refusal.more', target: null, after: { count: this.#leftOut } }));
       this.#summaries.spend('');
       this.#leftOut = 0;
     }

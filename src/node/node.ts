@@ -181,7 +181,7 @@ export class Node implements Scheduler {
     return outcomeOf(await this.#post.ask(appId, { kind: 'command', command: command as Command, by }));
   }
 
-  report(results: readonly Result[], onlyApp: number | null): Promise<void> {
+  report(results: readonly Result[], onlyApp: number | null): Promise<number> {
     return this.#results.report(results, onlyApp);
   }
 

@@ -13,9 +13,13 @@ const BYTES_PER_CALL = 8192;
 const BYTES_PER_RESULT = 200;
 const MAX_LOOKED_UP = 20_000;
 
+/** Resolves to how many results were left out for belonging to another app. */
+type Storing = Promise<number>;
+
 interface Strays {
   readonly results: readonly Result[];
-  stored(when: Promise<unknown>): void;
+  readonly onlyApp: number | null;
+  stored(when: Storing): void;
 }
 
 /** Finds which app each result belongs to, and holds it until it is stored. A result names only its attempt. */
@@ -38,7 +42,7 @@ export class ResultIntake {
     return this.#heldBytes === 0;
   }
 
-  async report(results: readonly Result[], onlyApp: number | null): Promise<void> {
+  async report(results: readonly Result[], onlyApp: number | null): Storing {
     if (this.#heldBytes > MAX_HELD_BYTES) {
       throw new Problem('unavailable', 'unavailable', 'Too many results are waiting for the database. Send it again.');
     }
@@ -46,29 +50,29 @@ export class ResultIntake {
     for (const { message } of results) bytes += BYTES_PER_RESULT + 2 * (message?.length ?? 0);
     this.#heldBytes += bytes;
     try {
-      await this.#route(results, onlyApp);
+      return await this.#route(results, onlyApp);
     } finally {
       this.#heldBytes -= bytes;
     }
   }
 
-  #route(results: readonly Result[], onlyApp: number | null): Promise<unknown> {
-    if (onlyApp !== null) return this.#post.deliver(onlyApp, { kind: 'results', results });
+  async #route(results: readonly Result[], onlyApp: number | null): Storing {
     // A call comes from one executor, so its results nearly always share the app of the first.
     const firstId = results[0]?.attemptId ?? 0;
     for (const { appId, engine } of this.#owners.values()) {
-      if (!engine?.hasAttempt(firstId)) continue;
+      if ((onlyApp ?? appId) !== appId || !engine?.hasAttempt(firstId)) continue;
       const others = results.filter(({ attemptId }) => !engine.hasAttempt(attemptId));
-      if (others.length === 0) return this.#post.deliver(appId, { kind: 'results', results });
-      const known = results.filter(({ attemptId }) => engine.hasAttempt(attemptId));
-      return Promise.all([this.#post.deliver(appId, { kind: 'results', results: known }), this.#lookUp(others)]);
+      const known = others.length === 0 ? results : results.filter(({ attemptId }) => engine.hasAttempt(attemptId));
+      const leftOut = others.length > 0 ? this.#lookUp(others, onlyApp) : 0;
+      await this.#post.deliver(appId, { kind: 'results', results: known });
+      return leftOut;
     }
-    return this.#lookUp(results);
+    return this.#lookUp(results, onlyApp);
   }
 
-  #lookUp(results: readonly Result[]): Promise<unknown> {
+  #lookUp(results: readonly Result[], onlyApp: number | null): Storing {
     this.#sorter.wake();
-    return new Promise((stored) => this.#strays.push({ results, stored }));
+    return new Promise((stored) => this.#strays.push({ results, onlyApp, stored }));
   }
 
   async #sortStrays(): Promise<number> {
@@ -78,24 +82,28 @@ export class ResultIntake {
       return count - results.length < MAX_LOOKED_UP;
     });
     if (calls.length === 0) return Infinity;
-    const results = calls.flatMap((call) => call.results);
-    const apps = await appsOfAttempts(
-      this.#database,
-      results.map(({ attemptId }) => attemptId),
-    );
+    const ids = calls.flatMap(({ results }) => results.map(({ attemptId }) => attemptId));
+    const apps = await appsOfAttempts(this.#database, ids);
     this.#strays.splice(0, calls.length);
 
+    // One letter for each app, however many calls its results came in.
     const byApp = new Map<number, Result[]>();
-    for (const result of results) {
-      const appId = apps.get(result.attemptId);
-      if (appId !== undefined && !byApp.get(appId)?.push(result)) byApp.set(appId, [result]);
-    }
+    const sorted = calls.map(({ results, onlyApp, stored }) => {
+      const appIds = new Set<number>();
+      let leftOut = 0;
+      for (const result of results) {
+        const appId = apps.get(result.attemptId);
+        if (appId === undefined) continue;
+        if ((onlyApp ?? appId) !== appId) leftOut++;
+        else if (appIds.add(appId) && !byApp.get(appId)?.push(result)) byApp.set(appId, [result]);
+      }
+      return { appIds, leftOut, stored };
+    });
     const delivered = new Map(
-      [...byApp].map(([appId, own]) => [appId, this.#post.deliver(appId, { kind: 'results', results: own })]),
+      [...byApp].map(([appId, results]) => [appId, this.#post.deliver(appId, { kind: 'results', results })]),
     );
-    for (const call of calls) {
-      const appIds = new Set(call.results.map(({ attemptId }) => apps.get(attemptId) ?? 0));
-      call.stored(Promise.all([...appIds].map((appId) => delivered.get(appId))));
+    for (const { appIds, leftOut, stored } of sorted) {
+      stored(Promise.all([...appIds].map((appId) => delivered.get(appId))).then(() => leftOut));
     }
     return 0;
   }

@@ -17,10 +17,11 @@ export interface Scheduler {
   /** Resolves once the change and its audit entry are committed. */
   command<Name extends CommandName>(appId: number, command: Command<Name>, by: Actor): Promise<Outcome<Name>>;
   /**
-   * Resolves once the results are durable, however long the database is down. Unknown and repeated ids are ignored,
-   * and so are those of other apps if `onlyApp` is given. Rejects only when too many results are already held.
+   * Resolves once the results are durable, however long the database is down. Unknown and repeated ids are ignored.
+   * With `onlyApp`, those of other apps are left out, and it resolves to how many. Rejects only when too many
+   * results are already held.
    */
-  report(results: readonly Result[], onlyApp: number | null): Promise<void>;
+  report(results: readonly Result[], onlyApp: number | null): Promise<number>;
   /** A heartbeat, which creates the app if need be. Resolves within a second, stored or not, and never rejects. */
   register(app: string, registration: Registration): Promise<void>;
   deregister(app: string, address: string): Promise<void>;

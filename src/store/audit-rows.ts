@@ -15,23 +15,23 @@ export const AUDIT_COLUMNS = [
   'after_value',
 ] as const;
 
+/** The width of the columns for names, targets and addresses. Refused requests can carry longer ones. */
+const MAX_NAME = 255;
+
 export function auditRow(
   appId: number | null,
-  { at, by, action, target, before, after }: AuditEntry,
+  { at, by, action, target, before, after }: Omit<AuditEntry, 'target'> & { target: string | null },
 ): Insertable<AuditRow> {
-  const json = (value: unknown): string | null =>
-    value === null || value === undefined ? null : JSON.stringify(value);
-  const { name: actor, origin, reason } = by;
   return {
     at,
-    actor,
-    origin,
-    reason,
+    actor: by.name.slice(0, MAX_NAME),
+    origin: by.origin?.slice(0, MAX_NAME) ?? null,
+    reason: by.reason,
     action,
     app_id: appId,
-    target,
-    before_value: json(before),
-    after_value: json(after),
+    target: target?.slice(0, MAX_NAME) ?? null,
+    before_value: before ? JSON.stringify(before) : null,
+    after_value: after ? JSON.stringify(after) : null,
   };
 }
 

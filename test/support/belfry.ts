@@ -3,7 +3,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import type { Limits } from '../../src/engine/limits.ts';
 import { type DatabaseKind, scratchDatabase } from './databases.ts';
 import { StandIn, type StandInOptions } from './xxl-stand-in.ts';
@@ -184,4 +184,11 @@ export class Belfry {
       .toContainEqual(expect.objectContaining({ address: executor.address, health: 'reachable' }));
     return executor;
   }
+}
+
+/** A server that goes, with its stand-in executors, when the test ends. */
+export async function startBelfry(options: BelfryOptions = {}) {
+  const belfry = await Belfry.start(options);
+  onTestFinished(() => belfry.dispose());
+  return belfry;
 }

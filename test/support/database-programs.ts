@@ -20,6 +20,8 @@ function postgresProgram(name: string) {
 const mysqlOptions = (folder: string) => [
   '--no-defaults',
   `--datadir=${folder}/data`,
+  // A server that starts removes every temporary table that it finds there, other servers' too.
+  `--tmpdir=${folder}`,
   ...(process.getuid?.() === 0 ? ['--user=root'] : []),
 ];
 

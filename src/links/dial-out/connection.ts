@@ -53,7 +53,7 @@ export interface Caller {
   readonly stream: Duplex;
   readonly identity: ExecutorIdentity;
   isStillValid(): boolean;
-  refused(why: string): void;
+  refused(): void;
 }
 
 /** The server's end of one executor's socket. */
@@ -133,9 +133,8 @@ export class Connection {
     if (this.hello) throw new Problem('invalid', 'bad-message', 'A connection has only one hello.');
     const { appId, appName } = this.#caller.identity;
     if (appId !== null && appName !== hello.app) {
-      const message = `The token is not for the app "${hello.app}".`;
-      this.#caller.refused(message);
-      throw new Problem('forbidden', 'wrong-app', message);
+      this.#caller.refused();
+      throw new Problem('forbidden', 'wrong-app', `The token is not for the app "${hello.app}".`);
     }
     this.hello = hello;
     this.#parts.greeted(this, hello);
@@ -221,7 +220,7 @@ export class Connection {
       const cleaned = results.map(
         ({ id, outcome, message, final }): Result => ({ attemptId: id, outcome, message: resultText(message), final }),
       );
-      await scheduler.report(cleaned, onlyApp);
+      if ((await scheduler.report(cleaned, onlyApp)) > 0) this.#caller.refused();
     }
     this.#unstoredLength -= length;
     this.#send({ type: 'ack', seq });

@@ -3,14 +3,14 @@ import type { Duplex } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 import { WebSocketServer } from 'ws';
 import { MAX_FRAME_BYTES, PATH, SUBPROTOCOL } from '../../../executor/src/dial-out/protocol.ts';
-import type { IdentifyExecutor } from '../../node/scheduler.ts';
+import type { ExecutorIdentity, IdentifyExecutor } from '../../node/scheduler.ts';
 import type { DialOutLink } from './dial-out-link.ts';
 
 export interface EndpointParts {
   readonly link: DialOutLink;
   readonly identify: IdentifyExecutor;
-  /** Hears of each executor refused for its token. */
-  readonly onRefused?: (request: IncomingMessage, why: string) => void;
+  /** Hears of each refusal for a token: one that is not valid, or is another app's. */
+  readonly onRefused?: (request: IncomingMessage, identity: ExecutorIdentity | null) => void;
 }
 
 /** Lets executors open their WebSocket at any path that ends in /dial-out. */
@@ -27,12 +27,12 @@ export function attachDialOut(server: Server, { link, identify, onRefused }: End
     const isOurs = headers.upgrade?.toLowerCase() === 'websocket' && url.split('?', 1)[0]?.endsWith(PATH);
     if (!isOurs) return serveWithoutUpgrade(server, request, stream, head);
 
-    const refused = (why: string): void => onRefused?.(request, why);
     const token = /^Bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
     const identity = token === '' ? null : identify(token);
+    const refused = (): void => onRefused?.(request, identity);
     if (!identity) {
       const why = token === '' ? 'The executor token is missing.' : 'The executor token is not valid.';
-      refused(why);
+      refused();
       return turnAway(stream, 401, why);
     }
     if (!headers['sec-websocket-protocol']?.split(',').some((offered) => offered.trim() === SUBPROTOCOL)) {

@@ -13,8 +13,8 @@ export interface ExecutorRouteDependencies {
   readonly scheduler: Pick<Scheduler, 'register' | 'deregister' | 'report'>;
   readonly identify: IdentifyExecutor;
   readonly link: XxlLink;
-  /** Hears of each call refused for its token. */
-  readonly onRefused?: (request: FastifyRequest, what: string) => void;
+  /** Hears of each call refused for its token: one that is not valid, or is another app's. */
+  readonly onRefused?: (request: FastifyRequest, identity: ExecutorIdentity | null) => void;
 }
 
 const PREFIXES = ['', '/xxl-job-admin'];
@@ -46,7 +46,7 @@ export function xxlExecutorRoutes(server: FastifyInstance, dependencies: Executo
   const identities = new WeakMap<FastifyRequest, ExecutorIdentity>();
 
   function refuse(request: FastifyRequest, problem: Problem): never {
-    onRefused?.(request, problem.message);
+    onRefused?.(request, identities.get(request) ?? null);
     throw problem;
   }
 
@@ -93,7 +93,9 @@ export function xxlExecutorRoutes(server: FastifyInstance, dependencies: Executo
   async function report(request: FastifyRequest): Promise<object> {
     const results = readCallback(request.body);
     if (results === null) throw new Problem('invalid', 'bad-callback', 'The body must be a JSON list of results');
-    if (results.length > 0) await scheduler.report(results, (identities.get(request) as ExecutorIdentity).appId);
+    const identity = identities.get(request) as ExecutorIdentity;
+    // Another app's results are answered like unknown ones, since a refused batch comes back for ever.
+    if (results.length > 0 && (await scheduler.report(results, identity.appId)) > 0) onRefused?.(request, identity);
     return OK;
   }
 
