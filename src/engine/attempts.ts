@@ -21,6 +21,7 @@ export function send(app: App, shard: Shard, executor: Executor): void {
       ? last
       : new Attempt(run.first ? app.env.ids.next() : run.id, shard, (last?.number ?? 0) + 1, executor);
   shard.attempt = attempt;
+  if (!run.first) app.output.begunRuns.push(run);
   run.first ??= attempt;
   attempt.state = 'sending';
   attempt.on = executor;
@@ -40,6 +41,7 @@ export function send(app: App, shard: Shard, executor: Executor): void {
   app.output.effects.push({
     kind: 'deliver',
     to: executor.contact,
+    rootId: run.rootId,
     delivery: {
       id: attempt.id,
       jobId: job.id,
@@ -174,6 +176,7 @@ function endAttempt(
   attempt.message = message;
   attempt.endedAt = app.now;
   app.saveAttempt(attempt, run);
+  app.output.endedAttempts.push(attempt);
 
   const { logs } = run.definition.spec;
   const refused = state === 'failed' && reason !== 'handler';

@@ -11,6 +11,7 @@ import type { JobSpec } from './job-spec.ts';
 import type { App } from './state/app.ts';
 import { blankCursor, Job, readSchedule } from './state/job.ts';
 import { cancelRun } from './stopping.ts';
+import { noteDefinition } from './trouble.ts';
 
 export function findJob(app: App, jobId: number, { evenDeleted = false } = {}): Job {
   const job = app.jobs.get(jobId);
@@ -67,6 +68,7 @@ function createJob(app: App, id: number, name: string, spec: JobSpec, by: Actor)
   app.jobs.set(id, job);
   app.output.cursors.add(job);
   planAfresh(app, job);
+  noteDefinition(app, job);
   saveVersion(app, job, by, 'job.create', null);
 }
 
@@ -83,6 +85,7 @@ function editJob(app: App, job: Job, spec: JobSpec, by: Actor): void {
     settleSchedule(app, job);
   }
   const before = forAudit(job);
+  const replaced = job.archivedAt === null ? job.spec : undefined;
   job.version++;
   job.spec = spec;
   job.anchorAt = anchorAt;
@@ -93,6 +96,7 @@ function editJob(app: App, job: Job, spec: JobSpec, by: Actor): void {
   job.schedule = readSchedule(job, app.env.zone);
   if (replanned) planAfresh(app, job);
   app.stir(job);
+  noteDefinition(app, job, replaced);
   saveVersion(app, job, by, 'job.edit', before);
 }
 
@@ -108,6 +112,7 @@ export function archiveJob(app: App, { jobId }: Command<'archive-job'>, by: Acto
   job.archivedAt = app.now;
   planAfresh(app, job);
   for (const run of job.activeRuns()) cancelRun(app, run, 'deleted');
+  noteDefinition(app, job);
   app.output.jobs.add(job);
   app.audit(by, 'job.delete', job.name, forAudit(job));
   return null;
@@ -118,6 +123,7 @@ export function restoreJob(app: App, { jobId }: Command<'restore-job'>, by: Acto
   if (job.archivedAt === null) return null;
   job.archivedAt = null;
   planAfresh(app, job);
+  noteDefinition(app, job);
   app.output.jobs.add(job);
   app.audit(by, 'job.restore', job.name, null, forAudit(job));
   return null;

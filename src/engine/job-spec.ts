@@ -10,6 +10,7 @@ import {
   jobReferenceSpec,
   requireOneOf,
 } from './action-spec.ts';
+import { alertSpec } from './alert-spec.ts';
 import { templateFault } from './template.ts';
 import { checkSteps, DELIVERY_FIELDS, stepsSpec } from './workflows/step-spec.ts';
 
@@ -38,6 +39,7 @@ export const jobSpec = z
     grace: durationSpec.default('1m'),
     // biome-ignore lint/suspicious/noThenProperty: a public name, and a list is not callable, so `await` ignores it
     then: z.array(jobReferenceSpec).max(100).default([]).describe('Jobs to start on success: job or app/job.'),
+    alerts: alertSpec.optional().describe("When to alert, and whom. What is left out follows the app's settings."),
   })
   .superRefine((job, context) => {
     const complain: Complain = (path, message) => context.addIssue({ code: 'custom', path, message });

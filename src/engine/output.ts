@@ -10,7 +10,9 @@ import type {
   JobRecord,
   RunRecord,
   StepRecord,
+  TroubleNote,
 } from './records.ts';
+import type { Attempt, Run } from './state/run.ts';
 
 /** How to reach an executor. The engine knows which token to use, and never the secret. */
 export interface Contact {
@@ -20,7 +22,7 @@ export interface Contact {
 }
 
 export type Effect =
-  | { readonly kind: 'deliver'; readonly to: Contact; readonly delivery: Delivery }
+  | { readonly kind: 'deliver'; readonly to: Contact; readonly delivery: Delivery; readonly rootId: number }
   | { readonly kind: 'stop'; readonly to: Contact; readonly attempt: AttemptRef }
   | { readonly kind: 'inspect'; readonly to: Contact; readonly attempt: AttemptRef; readonly inquiry: Inquiry }
   | { readonly kind: 'survey'; readonly to: Contact; readonly witness: AttemptRef | null }
@@ -50,5 +52,12 @@ export class Output {
   /** To an app by name, or to this one. */
   readonly letters: { app: string | null; letter: Letter }[] = [];
   readonly audit: AuditEntry[] = [];
+  readonly notes: TroubleNote[] = [];
+  /** By when jobs must next succeed. */
+  readonly deadlines: { jobId: number; dueAt: number | null }[] = [];
   readonly effects: Effect[] = [];
+  /** For metrics and traces. Each run or attempt is in each list once in its life. */
+  readonly begunRuns: Run[] = [];
+  readonly endedRuns: Run[] = [];
+  readonly endedAttempts: Attempt[] = [];
 }

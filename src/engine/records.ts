@@ -135,6 +135,8 @@ export interface StepLink {
   readonly name: string;
   /** Which try of the step it is, from 1. */
   readonly try: number;
+  /** The run of the outermost workflow. */
+  readonly rootId: number;
 }
 
 export const STEP_STATES = ['pending', 'waiting', 'running', 'succeeded', 'failed', 'cancelled', 'skipped'] as const;
@@ -218,6 +220,25 @@ export interface Cursor {
   spent: [number, number][] | null;
   /** Executors on which an attempt ended without a result of its own, and so may still be at work. */
   lingering: string[] | null;
+  /** Set from a failed or missed run until the next success. */
+  trouble: Trouble | null;
+}
+
+export interface Trouble {
+  /** Failed runs since the last success, and the first of them. */
+  failures: number;
+  firstFailedId: number | null;
+  notedAt: number;
+}
+
+/** News of a job's trouble. `succeeded` and `deleted` end it. */
+export interface TroubleNote {
+  readonly kind: 'failed' | 'missed' | 'succeeded' | 'deleted';
+  readonly jobId: number;
+  /** The first failed run of the series, or the missed record. */
+  readonly runId: number | null;
+  readonly failures: number;
+  readonly at: number;
 }
 
 export type Health = 'unknown' | 'reachable' | 'unreachable';

@@ -8,6 +8,7 @@ import type { App } from './state/app.ts';
 import type { Job } from './state/job.ts';
 import { type Attempt, Run, Shard } from './state/run.ts';
 import type { TemplateScope } from './template.ts';
+import { noteVerdict } from './trouble.ts';
 import { reportToWorkflow } from './workflows/flow.ts';
 
 export function createRun(
@@ -69,6 +70,8 @@ export function endRun(app: App, run: Run, state: RunState, reason: Reason | nul
   if (job.started.length > 0 || job.queue.length > 0 || job.backlog?.length) app.stir(job);
   else job.starvedSince = null;
 
+  app.output.endedRuns.push(run);
+  noteVerdict(app, run);
   if (run.detail?.step) reportToWorkflow(app, run, run.detail.step);
   if (state === 'succeeded' && !run.workflow) startChildren(app, run);
   const { nextAt, pausedFrom } = job.cursor;

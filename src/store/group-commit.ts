@@ -36,6 +36,8 @@ const BULK = {
   requests: { kind: 'insert', table: 'belfry_requests', columns: ['job_id', 'request_key', 'run_id', 'created_at'] },
   mail: { kind: 'insert', table: 'belfry_mailbox', columns: MAIL_COLUMNS },
   audit: { kind: 'insert', table: 'belfry_audit', columns: AUDIT_COLUMNS },
+  notes: { kind: 'insert', table: 'belfry_trouble_notes', columns: ['app_id', 'notes'] },
+  deadlines: { kind: 'upsert', table: 'belfry_deadlines', keys: 1, columns: ['job_id', 'due_at'] },
 } as const;
 
 /** One transaction that stores what several apps' engines decided, provided that this node still owns them all. */
@@ -84,6 +86,8 @@ export class GroupCommit {
     this.#bulk('versions', output.versions, (v) => [v.jobId, v.version, JSON.stringify(v.spec), v.at, v.by]);
     this.#bulk('cursors', output.cursors, (job) => cursorValues(appId, job));
     this.#bulk('advances', output.advances, ({ id, cursor }) => [id, cursor.nextAt, cursor.movedAt]);
+    this.#bulk('notes', inParts(output.notes), (notes) => [appId, JSON.stringify(notes)]);
+    this.#bulk('deadlines', output.deadlines, ({ jobId, dueAt }) => [jobId, dueAt]);
   }
 
   #addApp(appId: number, output: Output): void {

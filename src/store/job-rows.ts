@@ -28,9 +28,9 @@ export function jobValues(appId: number, job: JobRecord): Value[] {
 }
 
 export function cursorValues(appId: number, { id, cursor }: JobRecord): Value[] {
-  const { nextAt, wakeAt, movedAt, pausedFrom, spent, lingering } = cursor;
-  const plain = pausedFrom === null && spent === null && lingering === null;
-  return [id, appId, nextAt, wakeAt, movedAt, plain ? null : JSON.stringify({ pausedFrom, spent, lingering })];
+  const { nextAt, wakeAt, movedAt, pausedFrom, spent, lingering, trouble } = cursor;
+  const plain = pausedFrom === null && spent === null && lingering === null && !trouble;
+  return [id, appId, nextAt, wakeAt, movedAt, plain ? null : JSON.stringify({ pausedFrom, spent, lingering, trouble })];
 }
 
 /** A definition that was damaged in the database loses its schedule, so the job records the fault at its next instant. */
@@ -40,7 +40,12 @@ export function specFromText(text: string): JobSpec {
 }
 
 export function jobFromRow(row: JobRow & Omit<CursorRow, 'job_id'>): JobRecord {
-  const { pausedFrom = null, spent = null, lingering = null } = row.detail === null ? {} : JSON.parse(row.detail);
+  const {
+    pausedFrom = null,
+    spent = null,
+    lingering = null,
+    trouble = null,
+  } = row.detail === null ? {} : JSON.parse(row.detail);
   return {
     id: row.id,
     name: row.name,
@@ -51,7 +56,7 @@ export function jobFromRow(row: JobRow & Omit<CursorRow, 'job_id'>): JobRecord {
     createdAt: row.created_at,
     updatedAt: row.updated_at,
     archivedAt: row.archived_at,
-    cursor: { nextAt: row.next_at, wakeAt: row.wake_at, movedAt: row.moved_at, pausedFrom, spent, lingering },
+    cursor: { nextAt: row.next_at, wakeAt: row.wake_at, movedAt: row.moved_at, pausedFrom, spent, lingering, trouble },
   };
 }
 

@@ -1,12 +1,13 @@
 import type { Generated } from 'kysely';
 import type { AccessTables } from './access-tables.ts';
+import type { AlertTables } from './alerts/tables.ts';
 import type { InsightTables } from './insights/tables.ts';
 
 /**
  * Every table. Times are epoch milliseconds, flags are 0 or 1, and `detail` columns hold JSON for what
  * most rows lack. The comments name each table's keys; docs/storage.md says why they are so.
  */
-export interface Tables extends AccessTables, InsightTables {
+export interface Tables extends AccessTables, AlertTables, InsightTables {
   /** Key: name. Facts about the installation, such as its zone. */
   belfry_settings: { name: string; value: string };
   /** Key: name. The next free number of a sequence: `run` (runs and attempts) and `job`. */

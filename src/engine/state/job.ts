@@ -105,7 +105,7 @@ export class Job implements JobRecord {
 }
 
 export function blankCursor(movedAt: number): Cursor {
-  return { nextAt: null, wakeAt: null, movedAt, pausedFrom: null, spent: null, lingering: null };
+  return { nextAt: null, wakeAt: null, movedAt, pausedFrom: null, spent: null, lingering: null, trouble: null };
 }
 
 /** A corrupt schedule must cost only its own job, which records the fault at its next instant. */

@@ -69,6 +69,11 @@ export class Run implements RunRecord {
     return this.detail?.param ?? this.definition.spec.param;
   }
 
+  /** The run whose trace this one is part of: its outermost workflow's, or its own. */
+  get rootId(): number {
+    return this.detail?.step?.rootId ?? this.id;
+  }
+
   get dueAt(): number {
     return this.detail?.notBefore ?? this.listedAt;
   }

@@ -92,7 +92,7 @@ function reach(app: App, run: Run, step: StepDefinition): void {
     const tries = (run.flow?.steps.get(name)?.tries ?? 0) + 1;
     const record = changeStep(app, run, name, { state: 'running', startedAt: app.now, tries });
     const param = spec.template === undefined ? undefined : renderTemplate(spec.template, scope);
-    const link = { app: app.record.name, jobId: run.jobId, runId: run.id, name, try: tries };
+    const link = { app: app.record.name, jobId: run.jobId, runId: run.id, name, try: tries, rootId: run.rootId };
     if (spec.wait !== undefined) startWait(app, run, step, record);
     else if (spec.job !== undefined) callJob(app, run, spec.job, link, param ?? (spec.param || undefined));
     else startAction(app, run, step, record, { step: link, param });

@@ -4,7 +4,7 @@ import { Problem } from '../../problem.ts';
 import type { Database, Write } from '../database.ts';
 import type { Dialect } from '../drivers/backend.ts';
 import { databaseOn } from '../drivers/lanes.ts';
-import { TABLES } from '../migrations/catalog.ts';
+import { MIGRATIONS, TABLES } from '../migrations/catalog.ts';
 import { migrate } from '../migrations/migrate.ts';
 import { type OpenOptions, openBackend } from '../open.ts';
 import type { Tables } from '../tables.ts';
@@ -29,9 +29,9 @@ const putSetting = (name: string, value: string): Write => ({
 });
 
 async function refuseUnlessEmpty(db: Kysely<Tables>): Promise<void> {
+  const seeded = MIGRATIONS.flatMap(({ seeds = [] }) => seeds.map(({ table }): string => table));
   for (const table of TABLES.keys()) {
-    // The migrations themselves fill this one.
-    if (table === 'belfry_counters') continue;
+    if (seeded.includes(table)) continue;
     if ((await sql`select 1 from ${sql.table(table)} limit 1`.execute(db)).rows.length === 0) continue;
     const message = `This database is not empty: ${table} has rows. Restore into a new database or data folder.`;
     throw new Problem('conflict', 'database-not-empty', message);
