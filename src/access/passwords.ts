@@ -1,4 +1,4 @@
-import { randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
+import { createHash, randomBytes, scrypt, timingSafeEqual } from 'node:crypto';
 import { z } from 'zod';
 import { Turns } from './turns.ts';
 
@@ -20,6 +20,10 @@ const MAX_WAITING = 100;
 
 export const randomPassword = (): string => randomBytes(24).toString('hex');
 
+/** A bare digest from another system, kept until its user first signs in. */
+export const importedHash = (algorithm: 'md5' | 'sha256', hex: string): string => `imported$${algorithm}$${hex}`;
+export const isImported = (hash: string | null): boolean => hash?.startsWith('imported$') ?? false;
+
 /** Hashes on Node's thread pool, one at a time, so that a burst of sign-ins leaves a core and the pool to jobs. */
 export class Passwords {
   readonly #turns = new Turns(1, MAX_WAITING);
@@ -38,6 +42,11 @@ export class Passwords {
   matches(password: string, hash: string | null): Promise<boolean> {
     return this.#turns.take(async () => {
       if (hash === null) return hashAt(password, COST).then(() => false);
+      if (isImported(hash)) {
+        const [, algorithm = '', hex = ''] = hash.split('$');
+        await hashAt(password, COST);
+        return timingSafeEqual(createHash(algorithm).update(password).digest(), Buffer.from(hex, 'hex'));
+      }
       const [, N, r, p, salt = '', key = ''] = hash.split('$');
       const derived = await derive(password, salt, [Number(N), Number(r), Number(p)]);
       return timingSafeEqual(derived, Buffer.from(key, 'base64'));

@@ -9,7 +9,7 @@ import { type Session, startSession } from './credentials.ts';
 import { grantsOfGroups } from './group-roles.ts';
 import { type Guess, GuessLimits } from './guess-limits.ts';
 import { applyGroupGrants } from './members.ts';
-import { MAX_PASSWORD_LENGTH, type Passwords } from './passwords.ts';
+import { isImported, MAX_PASSWORD_LENGTH, type Passwords } from './passwords.ts';
 import type { Refusal } from './refusals.ts';
 import { digestOf } from './secrets.ts';
 import { Turns } from './turns.ts';
@@ -73,7 +73,13 @@ export class SignIn {
         const person = await this.#limited(this.#directoryTurns, guess, () => askDirectory(name, password));
         if (person) return this.#admitExternal(person, origin);
       } else if ((await this.#matches(guess, password, user)) && user) {
-        return database.write.transaction().execute((transaction) => this.#admit(transaction, user, origin));
+        const password_hash = isImported(user.password_hash) && (await this.#parts.passwords.hash(password));
+        return database.write.transaction().execute(async (transaction) => {
+          const session = await this.#admit(transaction, user, origin);
+          const users = transaction.updateTable('belfry_users').where('id', '=', user.id);
+          if (password_hash) await users.set({ password_hash }).execute();
+          return session;
+        });
       }
       throw wrongPassword();
     });

@@ -16,6 +16,10 @@ export function delay(app: App, run: Run): void {
 
 /** Takes in a new run, now or when it is due. */
 export function submit(app: App, run: Run): void {
+  if (app.isInShadow(run.isScheduled ? run.plannedAt : null)) {
+    endRun(app, run, 'skipped', 'shadow');
+    return;
+  }
   if (!fillParam(app, run)) return;
   if (run.detail?.backfill) addToBacklog(app, run);
   else if (run.detail?.notBefore !== undefined && run.detail.notBefore > app.now) delay(app, run);

@@ -8,6 +8,17 @@ export interface Actor {
   readonly reason: string | null;
 }
 
+/** A job that comes from another scheduler with a number of its own. */
+export interface ImportedJob {
+  readonly id: number;
+  readonly name: string;
+  readonly spec: JobSpec;
+  /** Its definitions before this one, oldest first. They are kept only if the job is new. */
+  readonly earlier: readonly { spec: JobSpec; at: number }[];
+  /** An instant that its interval must meet. */
+  readonly inStepWith: number | null;
+}
+
 export interface Commands {
   /** Creates the job, brings back a deleted one, or makes a new version. An unchanged spec changes nothing. */
   'save-job': {
@@ -61,6 +72,15 @@ export interface Commands {
     ask: { title?: string; addresses?: string[]; paused?: boolean; capacity?: number | null };
     outcome: null;
   };
+  /** Creates or edits many jobs of an app in shadow. The caller answers for their ids, names and children. */
+  'import-jobs': { ask: { jobs: readonly ImportedJob[] }; outcome: null };
+  /**
+   * With `afterMs`, the app's schedules stop that long from now, and runs from before may still end, retry and
+   * start their children. Without it, nothing new is delivered. Answers with the first instant that will not run.
+   */
+  'enter-shadow': { ask: { afterMs?: number }; outcome: { from: number } };
+  /** Ends the shadow. Each job listed resumes at or after its `from`, and runs every instant up to now, however late. */
+  'go-live': { ask: { jobs: readonly { id: number; from: number }[] }; outcome: null };
   'drain-executor': { ask: { address: string; drained: boolean }; outcome: null };
 }
 

@@ -14,6 +14,7 @@ import { type Effect, Output } from './output.ts';
 import type { AttemptRecord, JobRecord } from './records.ts';
 import { hasRoom } from './routing.ts';
 import { backfill, cancelRunOnRequest, rerun, startChild, startRun, steerStep } from './run-commands.ts';
+import { enterShadow, goLive, importJobs } from './shadow.ts';
 import { App, type Surroundings } from './state/app.ts';
 import type { Run } from './state/run.ts';
 import { takeStopAnswer } from './stopping.ts';
@@ -158,6 +159,12 @@ export class Engine {
         return cancelRunOnRequest(app, command, by, facts);
       case 'configure-app':
         return configureApp(app, command, by);
+      case 'import-jobs':
+        return importJobs(app, command, by);
+      case 'enter-shadow':
+        return enterShadow(app, command, by);
+      case 'go-live':
+        return goLive(app, command, by);
       case 'drain-executor':
         return drainExecutor(app, command, by);
     }

@@ -25,23 +25,26 @@ export function fire(app: App, job: Job): void {
   const resumeFrom = app.hold?.resumeFrom ?? 0;
   if (at < resumeFrom) at = passOver(app, job, at, Math.min(resumeFrom - 1, now), 'held');
   const graceFrom = now - definition.graceMs;
-  if (at !== null && at < graceFrom)
+  const { liveAt = 0 } = app.record;
+  const owed = at !== null && at <= liveAt;
+  if (at !== null && at < graceFrom && !owed)
     at = passOver(app, job, at, firstToCatchUp(app, job, at, graceFrom) - 1, 'misfire');
 
   const due: number[] = [];
-  for (; at !== null && at <= now && due.length < app.env.limits.catchUp; at = after(job, at)) due.push(at);
+  const through = owed ? Math.min(liveAt, now) : now;
+  for (; at !== null && at <= through && due.length < app.env.limits.catchUp; at = after(job, at)) due.push(at);
   // The cursor moves first, since a run that is skipped at once starts the next fixed delay.
   moveCursor(app, job, at);
   for (const instant of due) {
     const jitter = Math.floor(schedule.jitterMs && schedule.jitterMs * app.env.random());
     const run = createRun(app, job, {
-      cause: instant < graceFrom ? 'catch-up' : 'schedule',
+      cause: owed || instant < graceFrom ? 'catch-up' : 'schedule',
       plannedAt: instant,
       listedAt: instant,
       detail: jitter > 0 ? { notBefore: instant + jitter } : null,
     });
     // Instants found together run in order. They overlap only because they were found late.
-    run.patient = instant !== due[0];
+    run.patient = owed || instant !== due[0];
     submit(app, run);
   }
   if (due.length === 0 && schedule.delayMs !== null) planAfresh(app, job);
@@ -91,7 +94,8 @@ export function recordStretch(
   reason: Reason,
 ): void {
   const run = createRun(app, job, { cause: 'schedule', plannedAt: from, listedAt: through, detail: { count } });
-  endRun(app, run, reason === 'paused' || reason === 'held' ? 'skipped' : 'missed', reason);
+  if (app.isInShadow(from)) endRun(app, run, 'skipped', 'shadow');
+  else endRun(app, run, reason === 'paused' || reason === 'held' ? 'skipped' : 'missed', reason);
 }
 
 /** Records the instants that a pause has held back so far as one skipped stretch. They are not caught up. */

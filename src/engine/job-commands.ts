@@ -72,7 +72,7 @@ function createJob(app: App, id: number, name: string, spec: JobSpec, by: Actor)
   saveVersion(app, job, by, 'job.create', null);
 }
 
-function editJob(app: App, job: Job, spec: JobSpec, by: Actor): void {
+export function editJob(app: App, job: Job, spec: JobSpec, by: Actor): void {
   // Compared as stored: a field that is present but undefined is the same as none.
   const same = (a: unknown, b: unknown): boolean =>
     isDeepStrictEqual(JSON.parse(JSON.stringify(a ?? null)), JSON.parse(JSON.stringify(b ?? null)));

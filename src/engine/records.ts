@@ -58,6 +58,7 @@ export const REASONS = {
   cycle: 'The job had already run in this chain of child jobs.',
   misfire: 'It was found after its grace had passed.',
   held: 'It was due before the time from which the operator resumed a restored backup.',
+  shadow: 'Its app was in shadow, where runs are recorded and never delivered.',
   'bad-definition': "The job's stored definition cannot be read. Save the job again.",
   requested: 'A user cancelled it.',
   'workflow-cancelled': 'Its workflow was cancelled or timed out.',
@@ -266,7 +267,13 @@ export interface AppRecord {
   title: string;
   paused: boolean;
   capacity: number | null;
+  /** Set in shadow: instants from this one on are recorded as skipped. At `FULL_SHADOW`, so is every other run. */
+  shadowFrom?: number | undefined;
+  /** When it last left shadow. Instants up to then are owed, and run whatever the misfire rule. */
+  liveAt?: number | undefined;
 }
+
+export const FULL_SHADOW = 0;
 
 /** After a restore from backup, nothing fires or is delivered until the operator says from when to resume. */
 export interface Hold {

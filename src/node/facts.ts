@@ -37,6 +37,10 @@ export function batchLength(queue: readonly { letter: Letter }[]): number {
   return length;
 }
 
+export function changesShadow(letter: Letter): boolean {
+  return letter.kind === 'command' && (letter.command.kind === 'enter-shadow' || letter.command.kind === 'go-live');
+}
+
 function jobNameIn(letter: Letter): string | undefined {
   if ('job' in letter) return letter.job;
   return letter.kind === 'command' && letter.command.kind === 'save-job' ? letter.command.name : undefined;
@@ -77,6 +81,7 @@ export async function gatherFacts(
     if (letter.kind !== 'command') return { jobId, attempts };
     const { command } = letter;
     if ('jobId' in command) jobIds.add(command.jobId);
+    if (command.kind === 'import-jobs' || command.kind === 'go-live') for (const { id } of command.jobs) jobIds.add(id);
     if (command.kind === 'save-job') {
       const spareJobId = needsId(letter) ? nextJobId++ : undefined;
       const self = command.renameOnClash ? '' : command.name;

@@ -5,6 +5,7 @@ import type { Output } from '../engine/output.ts';
 import type { Surroundings } from '../engine/state/app.ts';
 import { Problem } from '../problem.ts';
 import { type Database, StoreError } from '../store/database.ts';
+import { readRunIdFloor } from '../store/installation.ts';
 import { raiseFence } from '../store/leases.ts';
 import {
   inParts,
@@ -18,7 +19,7 @@ import {
 import { type Clock, JUMP_MS } from './clock.ts';
 import { Duty, RETRY_MS } from './duty.ts';
 import { type Envelope, IN_DOUBT, NOT_APPLIED, NOT_STORABLE, refusal } from './envelope.ts';
-import { batchLength, gatherFacts } from './facts.ts';
+import { batchLength, changesShadow, gatherFacts } from './facts.ts';
 import type { IdPool } from './id-pool.ts';
 
 /** Jobs are brought into memory this long before they are due, and at least half as long. */
@@ -257,7 +258,7 @@ export class Owner {
       return Infinity;
     }
     const snapshot = await loadSnapshot(database, this.appId);
-    await env.ids.skipPast(await latestRunId(database, this.appId));
+    await env.ids.skipPast(Math.max(await latestRunId(database, this.appId), await readRunIdFloor(database)));
     const engine = new Engine(snapshot, env, clock.now());
     if (this.#needsRewind || lease.committedAt > clock.now() + JUMP_MS) await this.#rewind(engine);
     const recorded = await recordedAmong(database, this.#contested);
@@ -322,6 +323,7 @@ export class Owner {
   async #readLetters(engine: Engine, envelopes: readonly Envelope[]): Promise<void> {
     const { database, env } = this.#context;
     const letters = envelopes.map(({ letter }) => letter);
+    if (letters.some(changesShadow)) await env.ids.skipPast(await readRunIdFloor(database));
     const facts = await gatherFacts(database, { id: this.appId, name: this.name }, engine, letters);
     for (const [place, envelope] of envelopes.entries()) {
       // The rest stays in the inbox for another pass if anything has changed meanwhile.

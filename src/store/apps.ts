@@ -60,7 +60,13 @@ export async function deleteApp(database: Database, appId: number, by: Actor, no
     for (const table of ['belfry_job_versions', 'belfry_requests'] as const) {
       await db.deleteFrom(table).where('job_id', 'in', jobs).execute();
     }
-    for (const table of ['belfry_cursors', 'belfry_jobs', 'belfry_executors'] as const) {
+    for (const table of [
+      'belfry_cursors',
+      'belfry_jobs',
+      'belfry_executors',
+      'belfry_imported_apps',
+      'belfry_imported_jobs',
+    ] as const) {
       await db.deleteFrom(table).where('app_id', '=', appId).execute();
     }
     await db.deleteFrom('belfry_apps').where('id', '=', appId).execute();

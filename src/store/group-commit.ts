@@ -93,11 +93,11 @@ export class GroupCommit {
   #addApp(appId: number, output: Output): void {
     const { write } = this.#database;
     if (output.app) {
-      const { title, paused, capacity } = output.app;
+      const { title, paused, capacity, shadowFrom = null, liveAt = null } = output.app;
       this.#statement(
         write
           .updateTable('belfry_apps')
-          .set({ title, paused: Number(paused), capacity })
+          .set({ title, paused: Number(paused), capacity, shadow_from: shadowFrom, live_at: liveAt })
           .where('id', '=', appId),
       );
     }

@@ -21,11 +21,31 @@ export async function takeNumbers({ lookup, write }: Database, name: 'run' | 'jo
   }
 }
 
-function setting(name: string, value: string): Write {
+/** Makes every number taken from now on greater than `floor`, and says what the next would have been. */
+export async function raiseNumbers(database: Database, name: 'run' | 'job', floor: number): Promise<number> {
+  const counter = database.lookup.selectFrom('belfry_counters').select('next_value').where('name', '=', name);
+  for (;;) {
+    const { next_value: next } = await counter.executeTakeFirstOrThrow();
+    if (next > floor) return next;
+    const raise = database.write.updateTable('belfry_counters').set({ next_value: floor + 1 });
+    if ((await raise.where('name', '=', name).where('next_value', '=', next).executeTakeFirst()).numUpdatedRows) {
+      return next;
+    }
+  }
+}
+
+/** Nodes hold run ids in blocks. They drop those up to this one when they load an app, or its shadow begins or ends. */
+export async function readRunIdFloor(database: Database): Promise<number> {
+  return Number((await readSettings(database, [RUN_ID_FLOOR]))[RUN_ID_FLOOR] ?? 0);
+}
+
+export const RUN_ID_FLOOR = 'run-id-floor';
+
+export function setting(name: string, value: string): Write {
   return { kind: 'upsert', table: 'belfry_settings', keys: 1, columns: ['name', 'value'], rows: [[name, value]] };
 }
 
-async function readSettings({ lookup }: Database, names: string[]): Promise<Record<string, string | undefined>> {
+export async function readSettings({ lookup }: Database, names: string[]): Promise<Record<string, string | undefined>> {
   const rows = await lookup.selectFrom('belfry_settings').selectAll().where('name', 'in', names).execute();
   return Object.fromEntries(rows.map(({ name, value }) => [name, value]));
 }

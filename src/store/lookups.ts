@@ -194,7 +194,15 @@ export async function loadSnapshot(database: Database, appId: number): Promise<S
     if (row) versions.push({ jobId, version, spec: specFromText(row.spec), at: row.saved_at });
   }
   return {
-    app: { id: app.id, name: app.name, title: app.title, paused: app.paused === 1, capacity: app.capacity },
+    app: {
+      id: app.id,
+      name: app.name,
+      title: app.title,
+      paused: app.paused === 1,
+      capacity: app.capacity,
+      shadowFrom: app.shadow_from ?? undefined,
+      liveAt: app.live_at ?? undefined,
+    },
     hold,
     executors: executors.map(executorFromRow),
     runs,

@@ -48,7 +48,8 @@ export function runProgressValues(run: RunRecord, first: AttemptRecord | null): 
 
 export function runValues(appId: number, run: RunRecord, first: AttemptRecord | null): Value[] {
   const values = runProgressValues(run, first);
-  const serial = run.cause === 'schedule' || run.cause === 'catch-up' ? 0 : run.id;
+  // An instant recorded in shadow may still have to run.
+  const serial = (run.cause === 'schedule' || run.cause === 'catch-up') && run.reason !== 'shadow' ? 0 : run.id;
   const bucket = Math.floor(run.id / BUCKET_SIZE);
   values.push(appId, run.jobId, bucket, run.listedAt, serial, run.version, run.cause, run.plannedAt);
   return values;

@@ -1,13 +1,14 @@
 import type { Generated } from 'kysely';
 import type { AccessTables } from './access-tables.ts';
 import type { AlertTables } from './alerts/tables.ts';
+import type { ImportTables } from './import-tables.ts';
 import type { InsightTables } from './insights/tables.ts';
 
 /**
  * Every table. Times are epoch milliseconds, flags are 0 or 1, and `detail` columns hold JSON for what
  * most rows lack. The comments name each table's keys; docs/storage.md says why they are so.
  */
-export interface Tables extends AccessTables, AlertTables, InsightTables {
+export interface Tables extends ImportTables, AccessTables, AlertTables, InsightTables {
   /** Key: name. Facts about the installation, such as its zone. */
   belfry_settings: { name: string; value: string };
   /** Key: name. The next free number of a sequence: `run` (runs and attempts) and `job`. */
@@ -50,6 +51,9 @@ export interface AppRow {
   paused: number;
   /** The most attempts under way at once, or null for no limit. */
   capacity: number | null;
+  /** See `AppRecord`. */
+  shadow_from: number | null;
+  live_at: number | null;
   created_at: number;
 }
 

@@ -2,7 +2,7 @@ import type { Actor } from '../commands.ts';
 import type { HashRing } from '../hash-ring.ts';
 import type { Limits } from '../limits.ts';
 import { Output } from '../output.ts';
-import type { AppRecord, AttemptRecord, Hold } from '../records.ts';
+import { type AppRecord, type AttemptRecord, FULL_SHADOW, type Hold } from '../records.ts';
 import { Timeline } from '../timeline.ts';
 import type { Executor } from './executor.ts';
 import type { Job } from './job.ts';
@@ -79,6 +79,12 @@ export class App {
   withholds(run: Run): boolean {
     const whole = run.workflow ?? run;
     return whole.isScheduled && this.isPaused(whole.job);
+  }
+
+  /** `instant` is null for a run that no schedule planned. */
+  isInShadow(instant: number | null): boolean {
+    const { shadowFrom } = this.record;
+    return shadowFrom !== undefined && (instant ?? FULL_SHADOW) >= shadowFrom;
   }
 
   stir(job: Job): void {

@@ -1,7 +1,7 @@
 /** Reads the roll-ups. */
 import { type Expression, type SqlBool, sql } from 'kysely';
 import { type AppScope, among, inScope, type Reader } from '../queries/reader.ts';
-import { SUMS, type Tally } from './tables.ts';
+import { NO_APP, SUMS, type Tally } from './tables.ts';
 
 /** Days since 1970, ends included. */
 export interface Days {
@@ -13,7 +13,9 @@ export type Keyed = Tally & { id: number };
 
 /** A deleted app's rows stay behind, and count for nobody. */
 function visible(scope: AppScope): Expression<SqlBool> {
-  return scope ? inScope('app_id', scope) : sql`app_id + 0 in (select id from belfry_apps)`;
+  return scope
+    ? inScope('app_id', scope)
+    : sql`(app_id + 0 = ${sql.lit(NO_APP)} or app_id + 0 in (select id from belfry_apps))`;
 }
 
 /** Naming each day lets the database seek on the columns that follow it in a key. */

@@ -24,6 +24,9 @@ export const SUMS = [...OUTCOMES, 'planned', 'planned_ran', 'total_ms', ...BAND_
 export const TALLY_COLUMNS = [...SUMS, 'longest_ms'] as const;
 export type Tally = Record<(typeof TALLY_COLUMNS)[number], number>;
 
+/** In place of an app's id, for daily totals that were imported from a scheduler that kept none by app. */
+export const NO_APP = 0;
+
 export interface InsightTables {
   /** Key: (starts_at, app_id). Quarters of an hour, kept for some days. */
   belfry_app_quarters: Tally & { starts_at: number; app_id: number };

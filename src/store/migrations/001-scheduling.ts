@@ -23,6 +23,8 @@ export const scheduling: Migration = {
         title: text,
         paused: integer,
         capacity: nullable(integer),
+        shadow_from: nullable(integer),
+        live_at: nullable(integer),
         created_at: integer,
       },
       key: ['id'],
