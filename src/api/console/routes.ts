@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { fastifyStatic } from '@fastify/static';
 import type { FastifyRequest } from 'fastify';
+import { z } from 'zod';
 import { Problem } from '../../problem.ts';
 import type { HttpServer } from '../http/http-server.ts';
+import { sessionSecretOf } from '../http/sessions.ts';
 
 /** From the package's root, so that it is the same folder whether this file runs from src or from dist. */
 const BUILT = fileURLToPath(import.meta.url).replace(
@@ -13,24 +15,48 @@ const BUILT = fileURLToPath(import.meta.url).replace(
   'dist/console',
 );
 
-/** Where people who know XXL-JOB look for the console. */
-const PREFIXES = ['', '/xxl-job-admin'];
 const config = { right: 'public' } as const;
+
+const sessionState = z.object({ signedIn: z.boolean() });
+export type SessionState = z.output<typeof sessionState>;
+
+/** People who know XXL-JOB look for the console under its prefix. */
+const FAMILIAR_PREFIX = /^\/xxl-job-admin(?=\/|$)/;
+
+/** For `rewriteUrl`: a page under that prefix asks for its files and the API there too. */
+export function withoutConsolePrefix(url: string): string {
+  const rest = url.replace(FAMILIAR_PREFIX, '');
+  return rest.startsWith('/api/v1/') || rest.startsWith('/assets/') ? rest : url;
+}
 
 export async function consoleRoutes(server: HttpServer): Promise<void> {
   await server.register(fastifyStatic, { serve: false, preCompressed: true, cacheControl: false });
 
-  for (const prefix of PREFIXES) {
-    server.get<{ Params: { file: string } }>(`${prefix}/assets/:file`, { config }, (request, reply) =>
-      // Each file's name holds a hash of its content.
-      reply
-        .header('cache-control', 'public, max-age=31536000, immutable')
-        .sendFile(request.params.file, join(BUILT, 'assets')),
-    );
-  }
+  server.get(
+    '/api/v1/session',
+    {
+      config,
+      schema: {
+        summary: "Say whether the browser's session is alive",
+        tags: ['Sign-in'],
+        response: { 200: sessionState },
+      },
+    },
+    async (request) => {
+      const secret = sessionSecretOf(request);
+      return { signedIn: Boolean(secret && (await server.access.authenticate('session', secret))) };
+    },
+  );
+
+  server.get<{ Params: { '*': string } }>('/assets/*', { config }, (request, reply) =>
+    // Each file's name holds a hash of its content.
+    reply
+      .header('cache-control', 'public, max-age=31536000, immutable')
+      .sendFile(request.params['*'], join(BUILT, 'assets')),
+  );
 
   server.get('/*', { config }, async (request, reply) => {
-    const path = withoutQuery(request.url).replace(/^\/xxl-job-admin(?=\/|$)/, '') || '/';
+    const path = withoutQuery(request.url).replace(FAMILIAR_PREFIX, '') || '/';
     const isPage = path === '/' || (!path.startsWith('/api/') && request.headers.accept?.includes('text/html'));
     if (!isPage) return reply.callNotFound();
     const page = await readFile(join(BUILT, 'index.html'), 'utf8').catch(() => {

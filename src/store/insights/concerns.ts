@@ -13,6 +13,7 @@ export const MOST_LOOKED_AT = 5000;
 const JOBS_SHOWN = 8;
 const LATE_MS = 60_000;
 const STUCK_MS = 3_600_000;
+const WAITS_ASKED_FOR = `'delayed', 'retry-delay', 'backfill', 'timer', 'approval', 'signal'`;
 const RECENT_MS = 86_400_000;
 
 export interface Concern {
@@ -35,7 +36,7 @@ export async function readConcerns(db: Reader, scope: AppScope, now: number): Pr
     find('failed', `listed_at >= ${now - RECENT_MS}`),
     find('missed', `listed_at >= ${now - RECENT_MS}`),
     find('running', `listed_at < ${now - STUCK_MS} and sent_at < ${now - STUCK_MS}`),
-    find('waiting', `listed_at < ${now - LATE_MS} and coalesce(reason, '') not in ('delayed', 'retry-delay')`),
+    find('waiting', `listed_at < ${now - LATE_MS} and coalesce(reason, '') not in (${WAITS_ASKED_FOR})`),
     find('waiting'),
     find('running'),
   ]);

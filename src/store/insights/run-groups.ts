@@ -21,11 +21,16 @@ export interface RunGroup {
   longest_ms: number | null;
 }
 
-const DURATION = `case when attempt_state <> 'unsent' then
-  case when ended_at > sent_at then ended_at - sent_at else 0 end end`;
+/** A workflow has no attempt of its own, so it counts from when it was due. */
+const BEGAN = `case when attempt_state <> 'unsent' then sent_at
+  when state = 'succeeded' or reason = 'step' then listed_at end`;
+const DURATION = `case when ended_at > (${BEGAN}) then ended_at - (${BEGAN}) when (${BEGAN}) is not null then 0 end`;
 const BOUNDED_BANDS = BAND_NAMES.slice(0, -1).map((band) => `when ms < ${BANDS[band]} then '${band}'`);
 
-/** One statement, and so one snapshot: a run that ends meanwhile is either open or summed, never both. */
+/**
+ * One statement, and so one snapshot: a run that ends meanwhile is either open or summed, never both.
+ * A workflow's steps are stored under its job, and are left out so that it counts once.
+ */
 export async function groupRuns(db: Reader, which: Expression<SqlBool>): Promise<RunGroup[]> {
   const quarter = sql.lit(QUARTER_MS);
   const { rows } = await sql<RunGroup>`
@@ -36,13 +41,13 @@ export async function groupRuns(db: Reader, which: Expression<SqlBool>): Promise
       select app_id, job_id, listed_at - listed_at % ${quarter} as quarter,
         case when ended_at is null then id end as open_id,
         case when state <> 'failed' then state
-          when reason in ('handler', 'timeout') then 'failed'
+          when reason in ('handler', 'timeout', 'step', 'rejected') then 'failed'
           when reason = 'lost' then 'lost'
           else 'undelivered' end as outcome,
         case when serial = 0 then 1 else 0 end as scheduled,
         case when state in ('missed', 'skipped') then detail end as stretch,
         ${sql.raw(DURATION)} as ms
-      from belfry_runs where ${which}
+      from belfry_runs where ${which} and cause <> 'step'
     ) as run
     group by job_id, app_id, quarter, open_id, outcome, scheduled, stretch, band`.execute(db);
   return rows;

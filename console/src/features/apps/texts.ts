@@ -1,0 +1,41 @@
+import { defineTexts } from '../../shared/texts.ts';
+
+export const useTexts = defineTexts({
+  apps: ['Apps', '应用'],
+  appsSummary: [
+    'An app is a group of executors, with its jobs, tokens and members.',
+    '应用是一组执行器，以及属于它的任务、令牌和成员。',
+  ],
+  newApp: ['New app', '新建应用'],
+  searchApps: ['Name or title', '名称或显示名'],
+  title: ['Title', '显示名'],
+  nameHint: ['The appname that its executors register with.', '即执行器注册时使用的 appname。'],
+  nameTaken: ['An app of this name exists already.', '同名应用已存在。'],
+  addresses: ['Executors listed by hand', '手动录入的执行器'],
+  addressesHint: [
+    'One URL on each line. Executors that register need no listing.',
+    '每行一个地址。自动注册的执行器无需填写。',
+  ],
+  capacity: ['Most attempts at once', '并发上限'],
+  noLimit: ['No limit', '不限'],
+  executors: ['Executors', '执行器'],
+  online: ['{count} online', '{count} 个在线'],
+  unreachable: ['{count} unreachable', '{count} 个不可达'],
+  noExecutor: ['No executor', '没有执行器'],
+  scheduling: ['Scheduling', '调度中'],
+  jobs: ['Jobs', '任务'],
+  runs: ['Runs', '运行记录'],
+  noJobs: ['This app has no jobs yet, so its executors have nothing to run.', '该应用还没有任务，执行器处于空闲状态。'],
+  firstJob: ['Create a job', '新建任务'],
+  pauseQuestion: ['Pause every job of {name}?', '暂停 {name} 的全部任务？'],
+  pauseEffect: ['Instants that pass meanwhile are recorded as skipped.', '暂停期间的时间点会记为已跳过。'],
+  deleteQuestion: ['Delete {name} for good?', '永久删除 {name}？'],
+  deleteEffect: [
+    'Its jobs must be deleted first. Their history goes with the app, and cannot be restored.',
+    '需要先删除其中的任务。历史记录会随应用一并删除，且无法恢复。',
+  ],
+  results: ['Results', '统计'],
+  members: ['Members', '成员'],
+  tokens: ['Executor tokens', '执行器令牌'],
+  audit: ['Audit', '审计日志'],
+});

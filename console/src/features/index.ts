@@ -1,0 +1,14 @@
+import type { Feature } from '../shared/feature.ts';
+import { apps } from './apps/index.ts';
+import { audit } from './audit/index.ts';
+import { executors } from './executors/index.ts';
+import { jobs } from './jobs/index.ts';
+import { overview } from './overview/index.ts';
+import { reference } from './reference/index.ts';
+import { runs } from './runs/index.ts';
+import { timeline } from './timeline/index.ts';
+import { tokens } from './tokens/index.ts';
+import { users } from './users/index.ts';
+
+/** In the menu's order. */
+export const FEATURES: Feature[] = [overview, jobs, runs, timeline, apps, executors, users, tokens, audit, reference];

@@ -1,0 +1,105 @@
+import { Select } from 'antd';
+import { type ReactNode, useState } from 'react';
+import { LIVE_MS, useList } from '../../api/queries.ts';
+import type { JobSummary, RunSummary } from '../../api/types.ts';
+import { AppFilter, ChoiceFilter, pick, ResetFilters, useSettled } from '../../shared/filters.tsx';
+import { JobLink, RunLink } from '../../shared/links.tsx';
+import { type Column, ListTable, usePage } from '../../shared/list-table.tsx';
+import { useCommonTexts, useOptions, useSay } from '../../shared/texts.ts';
+import { Elapsed, Time } from '../../shared/time.tsx';
+import { TimeFilter } from '../../shared/time-filter.tsx';
+import { useUrlState } from '../../shared/url-state.ts';
+import { RunButtons } from './run-buttons.tsx';
+import { StatePill, Why } from './states.tsx';
+import { CAUSES, FAILURES, RUN_STATES, useTexts } from './texts.ts';
+
+const FILTERS = ['app', 'job', 'state', 'failure', 'cause', 'from', 'before'] as const;
+
+/** All runs, or those of one job. */
+export function RunTable({ of }: { of?: { app: string; job: string } }): ReactNode {
+  const t = useTexts();
+  const c = useCommonTexts();
+  const say = useSay();
+  const [url] = useUrlState();
+  const query = usePage<RunSummary>('/runs', { ...pick(url, FILTERS), ...of }, { every: LIVE_MS });
+
+  const columns: (Column<RunSummary> | false)[] = [
+    { key: 'id', title: t('run'), width: 80, render: (run) => <RunLink id={run.id} /> },
+    !of && { key: 'job', title: c('job'), render: (run) => <JobLink app={run.app} name={run.job} /> },
+    {
+      key: 'state',
+      title: c('state'),
+      width: 130,
+      render: (run) => (
+        <span className="nowrap">
+          <StatePill {...run} /> {run.count > 1 && `× ${run.count.toLocaleString('en')}`}
+        </span>
+      ),
+    },
+    { key: 'planned', title: t('planned'), width: 160, minor: !of, render: (run) => <Time at={run.plannedAt} /> },
+    {
+      key: 'took',
+      title: t('took'),
+      width: 80,
+      align: 'right',
+      minor: true,
+      render: (run) => <Elapsed from={run.startedAt} to={run.endedAt} />,
+    },
+    { key: 'result', title: t('result'), width: '26%', minor: true, render: (run) => <Why run={run} /> },
+    { key: 'cause', title: t('cause'), width: 96, minor: true, render: (run) => say(CAUSES[run.cause]) },
+    {
+      key: 'executor',
+      title: t('executor'),
+      width: '14%',
+      minor: true,
+      render: ({ shards, executor }) => (
+        <div className="clip quiet" title={executor ?? undefined}>
+          {shards > 1 ? t('shards', { count: shards }) : executor}
+        </div>
+      ),
+    },
+  ];
+
+  return (
+    <ListTable
+      name="runs"
+      query={query}
+      columns={columns}
+      keyOf={(run) => run.id}
+      bulk={(runs) => <RunButtons runs={runs} />}
+      empty={t('noRuns')}
+      filters={
+        <>
+          {!of && <AppFilter />}
+          {!of && <JobFilter />}
+          <ChoiceFilter name="state" label={c('state')} options={useOptions(RUN_STATES)} multiple />
+          <ChoiceFilter name="failure" label={t('failure')} options={useOptions(FAILURES)} />
+          <ChoiceFilter name="cause" label={t('cause')} options={useOptions(CAUSES)} />
+          <TimeFilter endName="before" />
+          <ResetFilters names={FILTERS} />
+        </>
+      }
+    />
+  );
+}
+
+/** Searches on the server, since there may be very many jobs. Choosing one chooses its app too. */
+function JobFilter(): ReactNode {
+  const c = useCommonTexts();
+  const [{ app, job }, setUrl] = useUrlState();
+  const [text, setText] = useState('');
+  const jobs = useList<JobSummary>('/jobs', { app, text: useSettled(text), limit: 20 }, { every: false }).data?.items;
+  return (
+    <Select<string>
+      className="filter"
+      placeholder={c('job')}
+      aria-label={c('job')}
+      value={job}
+      options={jobs?.map((each) => ({ value: `${each.app}/${each.name}` }))}
+      onChange={(chosen) => setUrl({ app: chosen?.split('/')[0] ?? app, job: chosen?.split('/')[1] })}
+      showSearch={{ filterOption: false, onSearch: setText }}
+      popupMatchSelectWidth={false}
+      allowClear
+    />
+  );
+}

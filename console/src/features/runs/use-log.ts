@@ -1,0 +1,56 @@
+import { useEffect, useState } from 'react';
+import { call } from '../../api/client.ts';
+import type { Log } from '../../api/types.ts';
+import { type LogLines, withText } from './log-lines.ts';
+
+const POLL_MS = 1000;
+/** After so many characters in a row it stops, so that opening a huge log does not download it. */
+const CHARACTERS_AT_ONCE = 4_000_000;
+
+interface LogState extends LogLines {
+  missing?: Log['missing'];
+  error?: unknown;
+  /** Where to go on, if it stopped because the log is long. */
+  restAt?: number;
+}
+
+/** Reads a log from a line on, and follows it for as long as it grows. */
+export function useLog(target: string): [LogState | null, (fromLine: number) => void] {
+  const [start, setStart] = useState({ line: 1 });
+  const [state, setState] = useState<LogState | null>(null);
+
+  useEffect(() => {
+    const stop = new AbortController();
+    let timer: number | undefined;
+    let held: LogLines = { first: start.line, lines: [] };
+
+    async function read(fromLine: number, characters: number): Promise<void> {
+      const poll = (line: number): void => {
+        timer = window.setTimeout(() => read(line, 0), POLL_MS);
+      };
+      try {
+        const page = await call<Log>('GET', target, { query: { fromLine }, signal: stop.signal });
+        const total = characters + page.text.length;
+        const restAt = page.more && total > CHARACTERS_AT_ONCE ? page.nextLine : undefined;
+        held = withText(held, page.text);
+        setState({ ...held, missing: page.missing, restAt });
+        if (!page.more || restAt) return;
+        // A short page is the end for now. A long one is likely to have more behind it.
+        if (page.text.length > 10_000) await read(page.nextLine, total);
+        else poll(page.nextLine);
+      } catch (error) {
+        if (stop.signal.aborted) return;
+        setState({ ...held, error });
+        poll(fromLine);
+      }
+    }
+
+    void read(start.line, 0);
+    return () => {
+      stop.abort();
+      clearTimeout(timer);
+    };
+  }, [target, start]);
+
+  return [state, (line) => setStart({ line })];
+}

@@ -1,0 +1,63 @@
+import { useQueryClient } from '@tanstack/react-query';
+import { App } from 'antd';
+import { useProblemText } from '../api/problems.ts';
+import { useCommonTexts } from './texts.ts';
+
+type Work = () => Promise<unknown>;
+
+interface Question {
+  title: string;
+  consequence?: string;
+  /** What the button says. */
+  verb: string;
+  harmless?: boolean;
+}
+
+export interface Actions {
+  /** Makes a change, says how it went, and brings what is on screen up to date. */
+  act(work: Work): Promise<void>;
+  confirm(question: Question, work: Work): void;
+  /** Work that goes through every item even if some fail, and then says how many did. */
+  forEach<Item>(items: readonly Item[], work: (item: Item) => Promise<unknown>): Work;
+}
+
+class PartlyFailed extends Error {}
+
+export function useActions(): Actions {
+  const { message, modal } = App.useApp();
+  const queries = useQueryClient();
+  const textOf = useProblemText();
+  const c = useCommonTexts();
+
+  async function act(work: Work): Promise<void> {
+    try {
+      await work();
+      message.success(c('done'));
+    } catch (error) {
+      message.error(error instanceof PartlyFailed ? error.message : textOf(error), 8);
+    }
+    await queries.invalidateQueries();
+  }
+
+  return {
+    act,
+    confirm({ title, consequence, verb, harmless }, work) {
+      modal.confirm({
+        title,
+        content: consequence,
+        okText: verb,
+        cancelText: c('close'),
+        okButtonProps: { danger: !harmless },
+        focusable: { autoFocusButton: harmless ? 'ok' : 'cancel' },
+        onOk: () => act(work),
+      });
+    },
+    forEach: (items, work) => async () => {
+      const errors: unknown[] = [];
+      for (const item of items) await work(item).catch((error) => errors.push(error));
+      if (errors.length === 0) return;
+      if (items.length === 1) throw errors[0];
+      throw new PartlyFailed(c('someFailed', { count: errors.length, total: items.length, why: textOf(errors[0]) }));
+    },
+  };
+}
