@@ -16,6 +16,13 @@ const compressed: Plugin = {
 export default defineConfig({
   base: './',
   plugins: [compressed],
-  build: { outDir: '../dist/console', emptyOutDir: true, reportCompressedSize: false, chunkSizeWarningLimit: 1000 },
+  build: {
+    outDir: '../dist/console',
+    emptyOutDir: true,
+    reportCompressedSize: false,
+    chunkSizeWarningLimit: 1200,
+    // Libraries mark their files with "use client", which matters only to servers that render React.
+    rolldownOptions: { checks: { moduleLevelDirective: false } },
+  },
   server: { proxy: { '/api': process.env.BELFRY_URL ?? 'http://127.0.0.1:8080' } },
 });

@@ -6,8 +6,10 @@ import type { Logger } from 'pino';
 import { ADDRESS_PREFIX } from '../executor/src/dial-out/protocol.ts';
 import { type Access, openAccess } from './access/access.ts';
 import { addAccessRoutes } from './api/access/routes.ts';
+import { consoleRoutes, withoutConsolePrefix } from './api/console/routes.ts';
 import { holdRoutes } from './api/hold-routes.ts';
 import { createHttpServer } from './api/http/http-server.ts';
+import { insightRoutes } from './api/insights/routes.ts';
 import { restRoutes } from './api/rest/routes.ts';
 import { DialOutLink } from './links/dial-out/dial-out-link.ts';
 import { attachDialOut } from './links/dial-out/endpoint.ts';
@@ -72,11 +74,14 @@ async function assemble(
   });
   const dialOutLink = new DialOutLink({ scheduler, database, relay: scheduler.relay, log });
 
-  const http = await createHttpServer({ access, database, settings, log, rewriteUrl: normalizeXxlUrl });
+  const rewriteUrl = (url: string): string => normalizeXxlUrl(withoutConsolePrefix(url));
+  const http = await createHttpServer({ access, database, settings, log, rewriteUrl });
   const services = { scheduler, database, access };
   addAccessRoutes(http);
   restRoutes(http, services);
   holdRoutes(http, services);
+  insightRoutes(http, services);
+  await consoleRoutes(http);
   xxlConsoleRoutes(http, services);
   const recordRefusedExecutor = (origin: string | null, target: string, identity: ExecutorIdentity | null): void =>
     access.recordRefusal({
