@@ -138,9 +138,9 @@ export function takeResult(app: App, attempt: Attempt, result: Result): void {
     // It ran after all. Put it out again, so that it can end like any other and is not sent a second time.
     const { run } = attempt.of;
     run.pending = run.pending.filter((shard) => shard !== attempt.of);
-    const holder = attempt.on.slots.get(run.job.id);
+    const holders = [...attempt.on.slots];
     occupy(app, attempt, false);
-    if (holder) attempt.on.slots.set(run.job.id, holder);
+    for (const [slot, holder] of holders) attempt.on.slots.set(slot, holder);
   } else takeWitness(app, attempt);
   attempt.final = result.final ?? false;
   // Some executors report success for a handler that a kill ended.
@@ -189,7 +189,12 @@ function endAttempt(
 
 /** Keeps the first result of an attempt that ended without one. Its state stays as it is. */
 export function noteLateResult(attempt: AttemptRecord, result: Result, now: number): boolean {
-  if (!attempt.unreported) return false;
+  if (attempt.state === 'unsent') {
+    // Its run gave it up as never sent, and then a node that had been frozen sent it. It ran, so it must be shown.
+    attempt.state = attempt.reason = 'lost';
+    attempt.message = 'It was delivered after it had been withdrawn.';
+    attempt.endedAt = now;
+  } else if (!attempt.unreported) return false;
   attempt.unreported = false;
   attempt.late = { outcome: result.outcome, message: result.message, at: now };
   return true;

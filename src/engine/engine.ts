@@ -173,7 +173,7 @@ export class Engine {
   #readReport(report: Report, facts: Facts, now: number): void {
     const amend = (attemptId: number, change: (attempt: AttemptRecord) => boolean): void => {
       const stored = facts.attempts?.get(attemptId);
-      if (!stored || stored.attempt.endedAt === null) return;
+      if (!stored || (stored.attempt.endedAt === null && stored.attempt.state !== 'unsent')) return;
       // A run that is still active stores its first attempt along with itself, so that copy is the one to change.
       const run = this.#app.jobs.get(stored.jobId)?.findRun(attemptId);
       const attempt = run?.first ?? stored.attempt;
