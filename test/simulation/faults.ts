@@ -16,6 +16,8 @@ export interface FaultsContext {
 export class Faults {
   /** By when every fault so far will be over. */
   overAt = 0;
+  /** The furthest that a wrong clock got. */
+  latestWrongTime = 0;
   readonly #context: FaultsContext;
   #clockErrors = [0];
 
@@ -64,10 +66,16 @@ export class Faults {
     const { world, executors } = this.#context;
     const executor = world.random.pick(executors.filter(({ process }) => process.isAlive));
     if (!executor) return;
-    const fault = world.random.pick(['executor hung', 'executor crashed', 'executor replaced'] as const);
+    const fault = world.random.pick([
+      'executor hung',
+      'executor crashed',
+      'executor replaced',
+      'executor left',
+    ] as const);
     const ms = this.#begin(fault, executor.process.name);
     if (fault === 'executor hung') executor.process.freeze(ms);
     else {
+      if (fault === 'executor left') executor.sayGoodbye();
       executor.crash({ losesLogs: fault === 'executor replaced' });
       world.time.outside.after(ms, () => executor.start());
     }
@@ -83,6 +91,7 @@ export class Faults {
     world.clockSpreadMs = Math.max(...this.#clockErrors) - Math.min(...this.#clockErrors);
     world.time.outside.after(this.#begin('clock jumped', `${process.name} by ${process.clockErrorMs}`), () => {
       world.note('clock corrected', process.name);
+      this.latestWrongTime = Math.max(this.latestWrongTime, process.wallClock);
       process.clockErrorMs = 0;
     });
   }

@@ -30,7 +30,7 @@ function randomSchedule(setting: JobSetting): object | undefined {
   const from = anchorsIntervals || random.chance(0.3) ? new Date(EPOCH - random.int(0, 9999)).toISOString() : undefined;
   const step = random.pick([1, 2, 3, 5, 10, 30]);
   return random.pick([
-    { cron: unit === 1 ? `0/${step} * * * * ?` : `0 0/${Math.max(step, 10)} * * * ?`, ...extras },
+    { cron: unit === 1 ? `0/${step} * * * * ?` : '0 0/30 * * * ?', ...extras },
     { every: duration(setting, 1, 8), from, ...extras },
     { every: duration(setting, 2, 200), from, ...extras },
     { delay: duration(setting, 1, 8), ...extras },

@@ -116,6 +116,8 @@ async function story(world: World, database: SimulatedDatabase, { nodes, unit, s
     for (let left = random.int(2, 5); left > 0; left--) await users.createJob(id);
   }
 
+  const firstJobs = database.rows<{ id: number }>('select id from belfry_jobs').map(({ id }) => id);
+
   // Each seed leaves some faults out and makes others common, since one kind of trouble can hide another.
   const rate = (most: number): number => random.pick([0, most / 4, most]);
   world.weather = { database: rate(0.08), network: rate(0.08), handlers: rate(0.16), freezeAtWrite: rate(0.008) };
@@ -135,11 +137,13 @@ async function story(world: World, database: SimulatedDatabase, { nodes, unit, s
 
   world.weather = CALM;
   world.note('calm');
-  await Promise.all([...acts, time.outside.sleep(Math.max(0, faults.overAt - time.now))]);
+  await Promise.all([...acts, time.outside.sleep(Math.max(0, faults.overAt + 1 - time.now))]);
   await eventually('Every node becomes ready', () => {
     const ready = cluster.living.filter(({ node, process }) => node.isReady() && !process.isFrozen);
     return ready.length === nodes ? [] : [ready.length];
   });
+  await time.outside.sleep(Math.max(0, faults.latestWrongTime - Date.now()));
+  const sure = { firstJobs, from: Date.now() };
   await users.resumeEverything();
   await eventually('Schedules go on', () => stalledJobs(database, history, 2 * unitMs));
   for (let tries = 0; !(await users.switchSchedulesOff()); tries++) {
@@ -155,7 +159,7 @@ async function story(world: World, database: SimulatedDatabase, { nodes, unit, s
   await eventually('Everything drains', () => unfinished(database, history));
   executions.checkVerdicts();
   users.checkAnswers();
-  checkInstants(world, database, history);
+  checkInstants(world, database, history, sure);
   checkPauses(world, database, history);
   checkWorkflows(world, database, history);
   checkChildren(world, database, history);

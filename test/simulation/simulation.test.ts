@@ -8,7 +8,7 @@ const CLUSTER: Scenario = { nodes: 3, unit: 1, storm: 60 };
 const SUITES: Record<string, { scenario: Scenario; seeds: string }> = {
   cluster: { scenario: CLUSTER, seeds: '1-14' },
   'one node': { scenario: { nodes: 1, unit: 1, storm: 120 }, seeds: '1-10' },
-  'two days': { scenario: { nodes: 1, unit: 600, storm: 288 }, seeds: '1-3' },
+  'two days': { scenario: { nodes: 1, unit: 1800, storm: 96 }, seeds: '1-3' },
 };
 const trace = process.env.BELFRY_TRACE ? (line: string) => process.stdout.write(`${line}\n`) : undefined;
 

@@ -65,13 +65,23 @@ function readChanges(changes: { at: number; after: string | null }[]): { terms: 
   return { terms, beats };
 }
 
+/** When every clock was right. */
+export interface SureTimes {
+  /** These jobs were made before any clock went wrong. */
+  readonly firstJobs: readonly number[];
+  /** No clock showed this time, or a later one, while it was wrong. */
+  readonly from: number;
+}
+
 /** Call it once every job is switched off. */
-export function checkInstants(world: World, database: SimulatedDatabase, history: History): void {
+export function checkInstants(world: World, database: SimulatedDatabase, history: History, sure: SureTimes): void {
   // Where clocks disagreed, so do the instants near a change: those may be there or not, but never twice.
   const slack = world.clockSpreadMs;
-  const jobs = database.rows<{ id: number; app_id: number; name: string }>('select * from belfry_jobs');
+  const jobs = database.rows<{ id: number; app_id: number; name: string; created_at: number }>(
+    'select * from belfry_jobs',
+  );
   const scheduled = [...history.runs.values()].filter(isScheduled);
-  for (const { id, app_id, name } of jobs) {
+  for (const { id, app_id, name, created_at } of jobs) {
     const { terms, beats } = readChanges(
       database.rows(
         `select at, after_value as after from belfry_audit where app_id = ? and target = ?
@@ -96,7 +106,11 @@ export function checkInstants(world: World, database: SimulatedDatabase, history
       }
     }
     for (const { beat, from, through } of terms) {
-      const missing = instantsIn(beat, from + slack, through - slack).filter((at) => !recorded.has(at));
+      const isFirst = from === created_at && sure.firstJobs.includes(id);
+      const start = isFirst ? from : from + slack;
+      const missing = instantsIn(beat, start, through >= sure.from ? through : through - slack).filter(
+        (at) => !recorded.has(at),
+      );
       world.check(missing.length === 0, 'Every planned instant is recorded', {
         job: id,
         at: missing.map((at) => at - EPOCH),

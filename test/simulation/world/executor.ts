@@ -85,6 +85,11 @@ export class SimulatedExecutor {
     process.after(0, beat);
   }
 
+  sayGoodbye(): void {
+    const { app, address } = this.options;
+    this.#cluster.call((node) => node.deregister(app.name, address)).catch(() => {});
+  }
+
   crash({ losesLogs }: { losesLogs: boolean }): void {
     this.process.isAlive = false;
     for (const work of this.#running) this.#watcher.stopped(work);
