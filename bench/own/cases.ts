@@ -1,6 +1,7 @@
 import { ROUTES } from '../../src/engine/action-spec.ts';
 import type { DatabaseKind } from './installation.ts';
 import type { Shape } from './shape.ts';
+import { timeTakeovers } from './takeovers.ts';
 import { browse, browseWhileExpiring, browseWhilePurging, lookAtHungExecutor } from './visits.ts';
 
 export interface Case extends Partial<Shape> {
@@ -90,6 +91,15 @@ export const CASES: Record<string, Case> = {
     jobs: 1000,
     history: HISTORY,
     alongside: browseWhilePurging,
+  },
+  takeover: {
+    about: 'two nodes: how long each failure silences 100 jobs',
+    database: 'postgres',
+    nodes: 2,
+    jobs: 100,
+    seconds: 60,
+    mayStartLate: true,
+    alongside: timeTakeovers,
   },
 };
 

@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { jobSpec } from '../../src/engine/job-spec.ts';
+import type { Arrivals } from '../load/arrivals.ts';
 import type { Executor } from '../load/executor.ts';
 import type { Callbacks } from '../load/reporter.ts';
 import type { Window } from '../load/window.ts';
@@ -10,6 +11,7 @@ export type JobFields = z.input<typeof jobSpec>;
 export interface Scene extends Installation {
   readonly window: Window;
   readonly executors: readonly Executor[];
+  readonly arrivals: Arrivals;
 }
 
 /** What a trial sets up and runs. Times are in seconds. */

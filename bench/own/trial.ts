@@ -17,6 +17,9 @@ export interface Trial extends Omit<Observation, 'processes'> {
   alongside?: object;
 }
 
+/** A start that is late by less than the warm-up still needs this long to catch up. */
+const CATCH_UP_MS = 2000;
+
 /** Generous for two quiet cores. */
 function leadMs({ lead, database, nodes, jobs, apps, variants, java }: Shape): number {
   const rowMs = (database === 'sqlite' ? 0.1 : 0.2) + (variants[0]?.param?.length ?? 0) / 10_000;
@@ -49,11 +52,15 @@ export async function runTrial(
     const fleet = new Fleet(shape, nodes, arrivals);
     try {
       await fleet.start();
-      if (Date.now() > window.start && !shape.overdue && !shape.mayStartLate) {
+      if (
+        Date.now() > Math.max(window.start, window.measuredFrom - CATCH_UP_MS) &&
+        !shape.overdue &&
+        !shape.mayStartLate
+      ) {
         throw new Error(`Setting up ran ${Date.now() - window.start} ms into the window: give a longer --lead.`);
       }
       const { executors } = fleet;
-      const alongside = shape.alongside?.({ ...installation, window, executors });
+      const alongside = shape.alongside?.({ ...installation, window, executors, arrivals });
       const pids = [...nodes, databaseServer ?? []].flat().map(({ pid }) => pid);
       const drainMs = shape.drain * 1000;
       const { processes, ...seen } = await observe({ window, arrivals, executors, pids, drainMs, alongside });

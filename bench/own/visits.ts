@@ -31,15 +31,20 @@ export async function browse({ nodes: [node], window }: Scene, busy?: Promise<un
     over = true;
   });
   const slowestPageMs: Record<string, number> = {};
+  const failedPages: Record<string, string> = {};
   await until(window.measuredFrom);
   do {
     for (const [name, path] of Object.entries(pages)) {
-      const [ms] = await timed(node.call('GET', path));
-      slowestPageMs[name] = Math.max(slowestPageMs[name] ?? 0, ms);
+      try {
+        const [ms] = await timed(node.call('GET', path));
+        slowestPageMs[name] = Math.max(slowestPageMs[name] ?? 0, ms);
+      } catch (error) {
+        failedPages[name] = (error as Error).message;
+      }
     }
     await Promise.race([ended, sleep(LOOK_EVERY_MS)]);
   } while (!over);
-  return { slowestPageMs };
+  return { slowestPageMs, failedPages };
 }
 
 /** Browses while retention is at work, and says how much of the seeded history it removed meanwhile. */

@@ -8,6 +8,8 @@ import { Owner, type OwnerContext } from './owner.ts';
 
 /** How long a hand-over waits for deliveries under way, and then for those that it withholds. */
 const DRAIN_MS = 300;
+/** How long a node that has left stays for the answers to deliveries that it wrote. */
+const LAST_RECEIPTS_MS = 10_000;
 const MOVES_AT_ONCE = 16;
 
 export interface StewardContext extends Omit<OwnerContext, 'onLost'> {
@@ -139,8 +141,12 @@ export class Steward {
   async leave(): Promise<void> {
     this.#leaving = true;
     await this.#duty.stop();
-    await this.#windDown([...this.#context.owners.values()]);
+    const owners = [...this.#context.owners.values()];
+    await this.#windDown(owners);
     await this.#context.lease.giveUp();
     await this.#context.announceRebalance(this.#peers);
+    // Only this node can hear a slow executor refuse, and not every executor can tell the next owner afterwards.
+    const deadline = performance.now() + LAST_RECEIPTS_MS;
+    while (owners.some(({ delivering }) => delivering > 0) && performance.now() < deadline) await sleep(20);
   }
 }

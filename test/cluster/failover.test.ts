@@ -52,6 +52,23 @@ describe.each(MAIN_KINDS)('on %s', SIDE_BY_SIDE, (kind) => {
     await Promise.all(loads.map((load) => load.expectEveryInstantOnce(cluster.first)));
   });
 
+  test('a node that has handed over still hears the answer to a slow delivery', async (context) => {
+    const cluster = await Cluster.start(context, kind, 2);
+    const executor = await cluster.executor({ app: 'shop', dialect: 'go' });
+    const leaver = await cluster.ownerOf('shop');
+    const heir = cluster.other(leaver);
+    await leaver.ok('PUT', '/apps/shop/jobs/pay', { handler: 'not-there' });
+    executor.hang();
+    const { id } = await leaver.ok('POST', '/apps/shop/jobs/pay/runs', {});
+    await eventually(() => expect(executor.requests.map(({ endpoint }) => endpoint)).toContain('run'));
+
+    const stopped = leaver.stop();
+    await cluster.spread([1], heir);
+    executor.resume();
+    expect(await stopped).toBe(0);
+    await eventually(async () => expect(await heir.ok('GET', `/runs/${id}`)).toMatchObject({ reason: 'no-handler' }));
+  });
+
   test('a node that thaws with a result waiting passes it to the new owner', async (context) => {
     const cluster = await Cluster.start(context, kind, 2, { proxied: true });
     const executor = await cluster.executor({ app: 'shop', dialect: 'go' });
