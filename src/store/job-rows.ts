@@ -13,6 +13,10 @@ export const JOB_COLUMNS = [
   'spec',
   'enabled',
   'paused',
+  'description',
+  'owner',
+  'handler',
+  'tags',
   'anchor_at',
   'created_at',
   'updated_at',
@@ -23,8 +27,9 @@ export const EXECUTOR_COLUMNS = ['app_id', 'address', 'listed', 'beat_at', 'heal
 
 export function jobValues(appId: number, job: JobRecord): Value[] {
   const { id, name, version, spec, paused, anchorAt, createdAt, updatedAt, archivedAt } = job;
-  const flags = [Number(spec.enabled), Number(paused)];
-  return [id, appId, name, version, JSON.stringify(spec), ...flags, anchorAt, createdAt, updatedAt, archivedAt];
+  const { enabled, description, owner, handler = '', tags } = spec;
+  const filters = [Number(enabled), Number(paused), description, owner, handler, JSON.stringify(tags)];
+  return [id, appId, name, version, JSON.stringify(spec), ...filters, anchorAt, createdAt, updatedAt, archivedAt];
 }
 
 export function cursorValues(appId: number, { id, cursor }: JobRecord): Value[] {

@@ -79,6 +79,11 @@ export interface JobRow {
   /** Copies of what lists filter by. */
   enabled: number;
   paused: number;
+  description: string;
+  owner: string;
+  handler: string;
+  /** A JSON list. */
+  tags: string;
   /** The anchor of an interval that names none: when the schedule last changed. */
   anchor_at: number;
   created_at: number;

@@ -69,21 +69,7 @@ export interface JobFilter {
   tag?: string;
   owner?: string;
   /** Parts of these fields. */
-  containing?: Partial<Record<TextField, string>>;
-}
-
-/**
- * Definitions are matched as JSON text, which all three databases do alike and faster than they parse it. A quote in
- * a value is escaped, so `"key":` can only be a key, and a field's value ends where the next field begins.
- */
-const FIELD_AFTER = { description: 'owner', owner: 'tags', handler: 'param' } as const;
-type TextField = keyof typeof FIELD_AFTER;
-
-function fieldsHold(fields: TextField[], text: string): Expression<SqlBool> {
-  const written = JSON.stringify(text).slice(1, -1);
-  const places = fields.map((field) => holds('spec', `"${field}":"`, written, `","${FIELD_AFTER[field]}":`));
-  // The plain search rules out most jobs at half the cost.
-  return sql`(${holds('spec', written)} and (${sql.join(places, sql` or `)}))`;
+  containing?: Partial<Record<'description' | 'owner' | 'handler', string>>;
 }
 
 function jobsMatching(db: Reader, filter: JobFilter): JobsQuery {
@@ -91,14 +77,14 @@ function jobsMatching(db: Reader, filter: JobFilter): JobsQuery {
   const conditions = [inScope('app_id', scope), sql<SqlBool>`archived_at is ${sql.raw(archived ? 'not ' : '')}null`];
   if (enabled !== undefined) conditions.push(among(sql.ref('enabled'), [Number(enabled)]));
   if (paused !== undefined) conditions.push(among(sql.ref('paused'), [Number(paused)]));
-  if (tag) conditions.push(holdsExactly('spec', '"tags":[', JSON.stringify(tag), '],"enabled":'));
-  if (owner) conditions.push(holdsExactly('spec', '', `"owner":${JSON.stringify(owner)},"tags":`, ''));
+  if (tag) conditions.push(holdsExactly('tags', JSON.stringify(tag)));
+  if (owner) conditions.push(sql`${sql.ref('owner')} = ${owner}`);
   for (const [field, part] of Object.entries(containing)) {
-    if (part) conditions.push(fieldsHold([field as TextField], part));
+    if (part) conditions.push(holds(field, part));
   }
   if (text) {
     const byId = among(sql.ref('id'), /^\d{1,15}$/.test(text) ? [Number(text)] : []);
-    const places = [byId, holds('name', text), fieldsHold(['description', 'handler'], text)];
+    const places = [byId, ...['name', 'description', 'handler'].map((column) => holds(column, text))];
     conditions.push(sql`(${sql.join(places, sql` or `)})`);
   }
   return db.selectFrom('belfry_jobs').where((eb) => eb.and(conditions));

@@ -4,6 +4,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { DATABASE_KINDS, scratchDatabase } from '../../../test/support/databases.ts';
 import { jobSpec } from '../../engine/job-spec.ts';
 import { RUN_CAUSES, RUN_STATES } from '../../engine/records.ts';
+import { JOB_COLUMNS, jobValues } from '../job-rows.ts';
 import { openDatabase } from '../open.ts';
 import { BUCKET_SIZE, RUN_COLUMNS, runValues } from '../run-rows.ts';
 import { searchJobs } from './jobs.ts';
@@ -61,11 +62,9 @@ describe.each(DATABASE_KINDS)('queries on %s', (kind) => {
     database = await openDatabase({ ...(await scratchDatabase(kind)), log: pino({ level: 'silent' }) });
     const apps = APPS.map((id) => ({ id, name: `app${id}`, title: '', paused: 0, created_at: 0 }));
     await database.write.insertInto('belfry_apps').values(apps).execute();
-    const plain = { version: 1, paused: 0, anchor_at: 0, created_at: 0, updated_at: 0 };
-    const jobs = JOBS.map(({ id, appId, name, spec }) => {
-      return { ...plain, id, name, app_id: appId, spec: JSON.stringify(spec), enabled: Number(spec.enabled) };
-    });
-    await database.write.insertInto('belfry_jobs').values(jobs).execute();
+    const plain = { version: 1, paused: false, anchorAt: 0, createdAt: 0, updatedAt: 0, archivedAt: null };
+    const jobs = JOBS.map((job) => jobValues(job.appId, { ...plain, ...job }));
+    await database.commit([{ kind: 'insert', table: 'belfry_jobs', columns: JOB_COLUMNS, rows: jobs }]);
     const rows = RUNS.map((run) => runValues(run.appId, run, null));
     await database.commit([{ kind: 'insert', table: 'belfry_runs', columns: RUN_COLUMNS, rows }]);
   });

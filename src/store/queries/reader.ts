@@ -31,18 +31,18 @@ export function inScope(column: string, scope: AppScope): Expression<SqlBool> {
   return scope === null ? sql`1 = 1` : among(sql.ref(column), scope);
 }
 
-function patternOf(texts: string[]): string {
-  return `%${texts.map((text) => text.replace(/[!%_]/g, '!$&')).join('%')}%`;
+function patternOf(text: string): string {
+  return `%${text.replace(/[!%_]/g, '!$&')}%`;
 }
 
 function like(value: Expression<unknown>, pattern: string): Expression<SqlBool> {
-  // No name or JSON holds a NUL, at which SQLite would end the pattern.
+  // SQLite would end the pattern at a NUL, and so match too much.
   return pattern.includes('\0') ? sql`1 = 0` : sql`${value} like ${pattern} escape '!'`;
 }
 
-/** Whether a column holds these texts in this order, in either case of ASCII letters. Users' text stays text. */
-export function holds(column: string, ...texts: string[]): Expression<SqlBool> {
-  const pattern = patternOf(texts);
+/** Whether a column holds this text, in either case of ASCII letters. Users' text stays text. */
+export function holds(column: string, text: string): Expression<SqlBool> {
+  const pattern = patternOf(text);
   const lowerCase = pattern.toLowerCase();
   // Lowering a column takes longer than searching it, and Chinese has no case.
   if (lowerCase === pattern.toUpperCase()) return like(sql.ref(column), pattern);
@@ -54,8 +54,8 @@ export function holds(column: string, ...texts: string[]): Expression<SqlBool> {
     : sql`(${like(lowered, lowerCase)} or ${like(lowered, asTyped)})`;
 }
 
-/** Whether a column holds `text`, in this very case, between two marks. SQLite's `like` alone would ignore case. */
-export function holdsExactly(column: string, opening: string, text: string, closing: string): Expression<SqlBool> {
+/** Whether a column holds `text`, in this very case. SQLite's `like` alone would ignore case. */
+export function holdsExactly(column: string, text: string): Expression<SqlBool> {
   const value = sql.ref(column);
-  return sql`(${like(value, patternOf([opening, text, closing]))} and replace(${value}, ${text}, '') <> ${value})`;
+  return sql`(${like(value, patternOf(text))} and replace(${value}, ${text}, '') <> ${value})`;
 }
