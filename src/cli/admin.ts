@@ -1,23 +1,23 @@
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { addSettingFlags, readSettings } from '../settings.ts';
 
-/** Commands that work on the database directly, for when no one can sign in. */
-export function addAdminCommands(program: Command): void {
+/** Commands that work on the database directly, for when no one can sign in. Returns the one that takes settings. */
+export function addAdminCommands(program: Command): Command {
   const admin = program.command('admin').description("recover access, given the server's data folder or database");
-  const reset = admin
+  return admin
     .command('reset-password')
     .description('give a local user a new password and enable them; the server may be running')
     .argument('[user]', 'the user', 'admin')
-    .option('--password-stdin', 'read the password from standard input instead of generating one');
-  addSettingFlags(reset).action(resetPassword);
+    .option('--password-stdin', 'read the password from standard input instead of generating one')
+    .action(resetPassword);
 }
 
 async function resetPassword(name: string, flags: { passwordStdin?: true }): Promise<void> {
-  const [{ pino }, { recoverUser }, { openDatabase }] = await Promise.all([
+  const [{ pino }, { recoverUser }, { openDatabase }, { readSettings }] = await Promise.all([
     import('pino'),
     import('../access/recovery.ts'),
     import('../store/open.ts'),
+    import('../settings.ts'),
   ]);
   const settings = readSettings(flags, process.env);
   const chosen = flags.passwordStdin && (await text(process.stdin)).replace(/\r?\n$/, '');

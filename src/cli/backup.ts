@@ -1,7 +1,6 @@
 import type { Command } from 'commander';
 import { Problem } from '../problem.ts';
 import type { BackupSummary } from '../store/backup/file.ts';
-import { StoreError } from '../store/database.ts';
 import type { OpenOptions } from '../store/open.ts';
 
 type Flags = Record<string, unknown>;
@@ -16,6 +15,7 @@ const withDatabaseOptions = (command: Command): Command =>
 async function perform(name: string, task: Task, file: string, flags: Flags): Promise<{ rows: number; time: string }> {
   const { pino } = await import('pino');
   const { readSettings } = await import('../settings.ts');
+  const { StoreError } = await import('../store/database.ts');
   const { data, database } = readSettings(flags, process.env);
   const log = pino({ level: 'warn' }, process.stderr);
   try {

@@ -1,20 +1,33 @@
 #!/usr/bin/env node
+// Every command's module is loaded at each start, so each imports what is heavy only inside its action.
 import { Command } from 'commander';
 import { Problem } from '../problem.ts';
 import { VERSION } from '../version.ts';
 import { addAdminCommands } from './admin.ts';
 import { addBackupCommands } from './backup.ts';
+import { addExportCommand } from './export.ts';
 import { addServeCommand } from './serve.ts';
+import { note } from './terminal.ts';
 
 const program = new Command('belfry').description('A distributed job scheduler').version(VERSION);
-addServeCommand(program);
+program.enablePositionalOptions();
+
+program.commandsGroup('Jobs as code:');
+addExportCommand(program);
+
+program.commandsGroup('The server:');
+const takeSettings = [addServeCommand(program), addAdminCommands(program)];
 addBackupCommands(program);
-addAdminCommands(program);
+
+// The settings' flags come with their schemas, which take longer to load than most commands take to run.
+for (const command of takeSettings.filter((each) => process.argv.includes(each.name()))) {
+  (await import('../settings.ts')).addSettingFlags(command);
+}
 
 try {
   await program.parseAsync();
 } catch (error) {
-  if (!(error instanceof Problem)) throw error;
-  process.stderr.write(`belfry: ${error.message}\n`);
-  process.exit(1);
+  if (!(error instanceof Problem || 'syscall' in Object(error))) throw error;
+  note(`belfry: ${(error as Error).message}`);
+  process.stderr.write('', () => process.exit(1));
 }

@@ -1,10 +1,9 @@
 import type { Command } from 'commander';
 import type { Access } from '../access/access.ts';
-import { addSettingFlags, readSettings } from '../settings.ts';
 import { VERSION } from '../version.ts';
 
-export function addServeCommand(program: Command): void {
-  addSettingFlags(program.command('serve').description('run the server')).action(serve);
+export function addServeCommand(program: Command): Command {
+  return program.command('serve').description('run the server').action(serve);
 }
 
 /** Written apart from the log, which is often shipped elsewhere and kept. */
@@ -18,6 +17,7 @@ function showFirstSecrets({ adminPassword, executorToken }: Access['firstStartSe
 }
 
 async function serve(flags: Record<string, unknown>): Promise<void> {
+  const { readSettings } = await import('../settings.ts');
   const settings = readSettings(flags, process.env);
   const stopSignal = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
   const [{ pino }, { startServer }] = await Promise.all([import('pino'), import('../server.ts')]);

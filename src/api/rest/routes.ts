@@ -1,3 +1,4 @@
+import { applyRoutes } from '../apply/routes.ts';
 import type { HttpServer } from '../http/http-server.ts';
 import { appRoutes } from './app-routes.ts';
 import { executorRoutes } from './executor-routes.ts';
@@ -14,6 +15,7 @@ export function restRoutes(server: HttpServer, services: Services): void {
   appRoutes(server, services);
   executorRoutes(server, services);
   jobRoutes(server, services);
+  applyRoutes(server, services);
   historyRoutes(server, services);
   runRoutes(server, services);
   logRoutes(server, services);
