@@ -36,11 +36,17 @@ export function shiftWaits(app: App, byMs: number): void {
 export function rewind(app: App, job: Job, { recorded, missed }: Future): void {
   const { now } = app;
   const { cursor } = job;
-  cursor.spent = recorded && without(recorded, missed);
+  // History is unbroken only up to the cursor. Beyond it lies what an earlier jump left, with gaps that must still run.
+  const reached = cursor.nextAt ?? cursor.pausedFrom ?? cursor.movedAt + 1;
+  const behind = recorded ? without([recorded[0], Math.min(recorded[1], reached - 1)], missed) : [];
+  const spent = [...behind, ...(cursor.spent ?? []).filter(([, through]) => through >= reached)];
+  cursor.spent = spent.length > 0 ? spent : null;
   cursor.movedAt = now;
   app.output.cursors.add(job);
 
   for (const stretch of missed) {
+    // Time has passed since it was looked up.
+    if (stretch.listedAt <= now) continue;
     app.output.voidedRuns.push(stretch.id);
     const from = stretch.plannedAt;
     if (from > now) continue;
