@@ -27,6 +27,8 @@ export interface Scenario {
   readonly unit: number;
   /** How many units the storm lasts. */
   readonly storm: number;
+  /** Unless this is set, they jump in some seeds. */
+  readonly clocksJump?: boolean;
   readonly ignoresFencing?: boolean;
 }
 
@@ -71,7 +73,8 @@ export async function simulate(seed: number, scenario: Scenario, trace?: (line: 
   return world;
 }
 
-async function story(world: World, database: SimulatedDatabase, { nodes, unit, storm }: Scenario): Promise<void> {
+async function story(world: World, database: SimulatedDatabase, scenario: Scenario): Promise<void> {
+  const { nodes, unit, storm } = scenario;
   const { random, time } = world;
   const unitMs = 1000 * unit;
   const pass = (units: number): Promise<void> => time.outside.sleep(units * unitMs);
@@ -89,7 +92,7 @@ async function story(world: World, database: SimulatedDatabase, { nodes, unit, s
     timerGrainMs: unit > 1 ? unitMs / 4 : random.pick([0, 100, 100, 150]),
     linkFrom: (process) => new SimulatedLink(world, process, executors, (...sent) => executions.permitted(...sent)),
   });
-  const clocksJump = random.chance(0.35);
+  const clocksJump = scenario.clocksJump ?? random.chance(0.35);
   const jobSetting = { random, unit, anchorsIntervals: clocksJump };
   const users = new Users({ world, database, cluster, history, paused: executions.paused, jobSetting });
 
@@ -126,7 +129,7 @@ async function story(world: World, database: SimulatedDatabase, { nodes, unit, s
     [rate(0.25), () => faults.strikeNode()],
     [rate(0.05), () => faults.strikeDatabase()],
     [rate(0.2), () => faults.strikeExecutor()],
-    [clocksJump ? 0.08 : 0, () => faults.strikeClock()],
+    [clocksJump ? random.pick([0.05, 0.3]) : 0, () => faults.strikeClock()],
   ];
   const acts: Promise<void>[] = [];
   const actsPerUnit = random.pick([0.2, 1, 3]);
@@ -139,7 +142,9 @@ async function story(world: World, database: SimulatedDatabase, { nodes, unit, s
   world.note('calm');
   await Promise.all([...acts, time.outside.sleep(Math.max(0, faults.overAt + 1 - time.now))]);
   await eventually('Every node becomes ready', () => {
-    const ready = cluster.living.filter(({ node, process }) => node.isReady() && !process.isFrozen);
+    const ready = cluster.living.filter(
+      ({ node, process, isListening }) => isListening && node.isReady() && !process.isFrozen,
+    );
     return ready.length === nodes ? [] : [ready.length];
   });
   await time.outside.sleep(Math.max(0, faults.latestWrongTime - Date.now()));

@@ -49,7 +49,6 @@ function readChanges(changes: { at: number; after: string | null }[]): { terms: 
   const beats: (Beat | null)[] = [];
   let beat: Beat | null = null;
   let written: string | undefined;
-  let open: Term | null = null;
   for (const { at, after } of changes) {
     const job: (JobSpec & { version: number }) | null = JSON.parse(after ?? 'null');
     if (job) {
@@ -57,10 +56,10 @@ function readChanges(changes: { at: number; after: string | null }[]): { terms: 
       written = JSON.stringify(job.schedule);
       beats[job.version] = beat;
     }
+    const open = terms.find(({ through }) => through === Infinity);
     if (job?.enabled && open?.beat === beat) continue;
     if (open) open.through = at;
-    open = job?.enabled && beat ? { beat, from: at, through: Infinity } : null;
-    if (open) terms.push(open);
+    if (job?.enabled && beat) terms.push({ beat, from: at, through: Infinity });
   }
   return { terms, beats };
 }
