@@ -64,7 +64,15 @@ function addJobs(
         ...(specs[place % specs.length] as JobSpec),
         handler: variants[place % specs.length]?.handler ?? name,
       };
-      const cursor = { nextAt, wakeAt: nextAt, movedAt: savedAt, pausedFrom: null, spent: null, lingering: null };
+      const cursor = {
+        nextAt,
+        wakeAt: nextAt,
+        movedAt: savedAt,
+        pausedFrom: null,
+        spent: null,
+        lingering: null,
+        trouble: null,
+      };
       const times = { anchorAt: savedAt, createdAt: savedAt, updatedAt: savedAt, archivedAt: null };
       const job: JobRecord = { id: firstId + place, name, version: 1, spec, paused: false, cursor, ...times };
       const appId = appIds[place % appIds.length] as number;
