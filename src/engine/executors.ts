@@ -26,7 +26,7 @@ export function refreshRoster(app: App): void {
   const executors = [...app.executors.values()];
   app.roster = executors.filter((executor) => executor.isRoutable).sort(byRoutingOrder);
   app.ring = null;
-  app.executorsDueAt = app.now;
+  app.executorsDueAt = Math.min(app.executorsDueAt, app.now);
   for (const waiting of [app.starved, app.waiters, ...executors.map((executor) => executor.waiters)]) {
     for (const job of waiting) app.stir(job);
     waiting.clear();
@@ -121,8 +121,13 @@ export function takeWitness(app: App, attempt: Attempt): void {
 
 /** Drops the executors that have gone, and surveys those whose turn it is. */
 export function tendExecutors(app: App): void {
+  // If this comes late, the node was frozen or without its lease, and could not have heard a heartbeat meanwhile.
+  const deafMs = app.now - app.executorsDueAt;
   let dueAt = Infinity;
   for (const [key, executor] of app.executors) {
+    if (executor.beatAt !== null) {
+      executor.expiresAt = Math.min(executor.expiresAt + deafMs, app.now + app.env.limits.heartbeat);
+    }
     if (executor.expiresAt <= app.now) deregister(app, executor.address);
     if (!executor.isMember && executor.open === 0 && executor.slots.size === 0) {
       app.executors.delete(key);
