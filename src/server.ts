@@ -11,6 +11,7 @@ import { holdRoutes } from './api/hold-routes.ts';
 import { createHttpServer } from './api/http/http-server.ts';
 import { insightRoutes } from './api/insights/routes.ts';
 import { restRoutes } from './api/rest/routes.ts';
+import { workflowRoutes } from './api/workflows/routes.ts';
 import { DialOutLink } from './links/dial-out/dial-out-link.ts';
 import { attachDialOut } from './links/dial-out/endpoint.ts';
 import { Node } from './node/node.ts';
@@ -79,6 +80,7 @@ async function assemble(
   const services = { scheduler, database, access };
   addAccessRoutes(http);
   restRoutes(http, services);
+  workflowRoutes(http, services);
   holdRoutes(http, services);
   insightRoutes(http, services);
   await consoleRoutes(http);

@@ -141,7 +141,11 @@ test('odd results are cleaned, and a malformed one costs only itself', async () 
     { attemptId: 1, outcome: 'succeeded', message: '{"rows":[1]}' },
     { attemptId: 2, outcome: 'succeeded', message: 'false' },
     { attemptId: 3, outcome: 'failed', message: 'a\uFFFDb\uFFFD' },
-    { attemptId: 4, outcome: 'failed', message: `a${'😀'.repeat(24_999)}\uFFFD` },
+    {
+      attemptId: 4,
+      outcome: 'failed',
+      message: expect.stringMatching(/^a😀{24980,25000}\uFFFD?… \(cut: it had \d+ characters\)$/u),
+    },
   ]);
 });
 

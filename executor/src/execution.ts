@@ -1,8 +1,17 @@
 import { format, inspect } from 'node:util';
 import { CappedLog, type LogCap } from './capped-log.ts';
+import { MAX_OUTPUT_LENGTH } from './dial-out/protocol.ts';
 import { isFinal, type Logger, messageOf, type Run } from './handler.ts';
 
+/** For errors, and for all that XXL-JOB's protocol carries. An output may be a workflow's list, so it has more room. */
 export const MAX_MESSAGE_LENGTH = 50_000;
+
+/** Cuts an overlong text so that it fits, and ends it with a note that says so. */
+export function cutTo(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const note = `… (cut: it had ${text.length} characters)`;
+  return text.slice(0, limit - note.length) + note;
+}
 
 /** What a link knows of an attempt. */
 export interface Task {
@@ -119,7 +128,7 @@ export class Execution {
   }
 
   #end(succeeded: boolean, message: string, final: boolean): void {
-    this.#settle({ succeeded, message: message.slice(0, MAX_MESSAGE_LENGTH), final });
+    this.#settle({ succeeded, message: cutTo(message, succeeded ? MAX_OUTPUT_LENGTH : MAX_MESSAGE_LENGTH), final });
   }
 
   #settle(ending: Ending): void {

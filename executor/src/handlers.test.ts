@@ -48,7 +48,9 @@ describe('a handler', () => {
 
   test('still succeeds when its output is not JSON, or is too long', async () => {
     expect(await testHandler(() => ({ total: 5n }))).toMatchObject({ succeeded: true, message: '{ total: 5n }' });
-    expect((await testHandler(() => 'x'.repeat(1e6))).message).toHaveLength(50_000);
+    const { message } = await testHandler(() => 'x'.repeat(5e6));
+    expect(message).toHaveLength(4 * 1024 * 1024);
+    expect(message?.slice(-40)).toMatch(/x… \(cut: it had 5000000 characters\)$/);
   });
 
   test('has not succeeded if it returns because it was stopped', async () => {

@@ -1,5 +1,6 @@
 /** The life of an attempt: sending it, hearing how the delivery went, and ending it. */
 import type { Receipt, Result } from '../links/link.ts';
+import { cutTo, MAX_RESULT_CHARACTERS } from '../links/result-text.ts';
 import { markUnreachable, takeWitness } from './executors.ts';
 import type { AttemptRecord, AttemptState, Reason } from './records.ts';
 import { endShards, followAttempt, showRun } from './runs.ts';
@@ -173,7 +174,9 @@ function endAttempt(
   app.attempts.delete(attempt.id);
   attempt.state = state;
   attempt.reason = reason;
-  attempt.message = message;
+  // Only what a later step may read is kept whole.
+  const isOutput = state === 'succeeded' && run.detail?.step !== undefined;
+  attempt.message = isOutput ? message : cutTo(message, MAX_RESULT_CHARACTERS);
   attempt.endedAt = app.now;
   app.saveAttempt(attempt, run);
   app.output.endedAttempts.push(attempt);
@@ -196,6 +199,6 @@ export function noteLateResult(attempt: AttemptRecord, result: Result, now: numb
     attempt.endedAt = now;
   } else if (!attempt.unreported) return false;
   attempt.unreported = false;
-  attempt.late = { outcome: result.outcome, message: result.message, at: now };
+  attempt.late = { outcome: result.outcome, message: cutTo(result.message, MAX_RESULT_CHARACTERS), at: now };
   return true;
 }

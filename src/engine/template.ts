@@ -1,7 +1,7 @@
 /** Turns a job's or a step's `template` into its parameter. What is filled in is never expanded again. */
 import { Problem } from '../problem.ts';
 import { renderPlannedTime } from '../schedule/time-template.ts';
-import { MAX_PASSED_CHARACTERS, partOfOutput } from './workflows/outputs.ts';
+import { MAX_PASSED_CHARACTERS, outputOfStep, partOfOutput, type StepResult } from './workflows/outputs.ts';
 
 const PLACEHOLDER = /\{\{(?!\{)([^{}]{1,500})\}\}/g;
 const STEP_FIELD = /^steps\.([^.]+)\.(state|output)((?:\.[^.]+)*)$/;
@@ -12,7 +12,7 @@ export interface TemplateScope {
   readonly zone: string;
   /** The parameter that the run, or for a step its workflow's run, was given. */
   readonly param: string;
-  step(name: string): { readonly state: string; readonly output: string | null } | undefined;
+  step(name: string): StepResult | undefined;
 }
 
 function bad(message: string): Problem {
@@ -30,7 +30,8 @@ function fill(expression: string, scope: TemplateScope, checkOnly: boolean): str
   const step = scope.step(name);
   if (!step) throw bad(`{{${expression}}} names no step that is needed before this one`);
   if (field === 'state' || checkOnly) return step.state;
-  return path ? partOfOutput(name, step.output, path.slice(1).split('.')) : (step.output ?? '');
+  const output = outputOfStep(name, step);
+  return path ? partOfOutput(name, output, path.slice(1).split('.')) : (output ?? '');
 }
 
 export function renderTemplate(template: string, scope: TemplateScope): string {
@@ -46,7 +47,8 @@ export function renderTemplate(template: string, scope: TemplateScope): string {
 
 /** Why a template could never be rendered, if so. It may refer to the steps named. */
 export function templateFault(template: string, earlierSteps: ReadonlySet<string>): string | null {
-  const step: TemplateScope['step'] = (name) => (earlierSteps.has(name) ? { state: '', output: null } : undefined);
+  const step: TemplateScope['step'] = (name) =>
+    earlierSteps.has(name) ? { state: 'pending', reason: null, output: null } : undefined;
   const scope = { runId: 0, plannedAt: Date.UTC(2030, 0), zone: 'UTC', param: '', step };
   try {
     for (const [, expression = ''] of template.matchAll(PLACEHOLDER)) fill(expression.trim(), scope, true);

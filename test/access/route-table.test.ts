@@ -27,7 +27,17 @@ const timeless = (answer: string) => answer.replace(/\d{4}-\d\d-\d\dT[\d:.]+/g, 
 /** Input that passes validation on any route, and names these ids wherever it can. */
 function requestFor({ method, url, owner }: DeclaredRoute, ids: Ids) {
   const id = { app: ids.appId, job: ids.jobId, run: ids.runId }[owner?.of ?? ''] ?? ids.tokenId;
-  const inPath = { app: ids.app, job: 'work', id, attempt: ids.attemptId, version: 1, user: 'viewer' };
+  const inPath = {
+    app: ids.app,
+    job: 'work',
+    id,
+    attempt: ids.attemptId,
+    version: 1,
+    user: 'viewer',
+    step: 'a',
+    shard: 0,
+    calendar: 'cn-workdays',
+  };
   const path = url.replace(/:(\w+)/g, (_, name) => inPath[name] ?? expect.fail(`give :${name} of ${url} a value`));
   if (url.startsWith('/api/v1/')) return { method, url: url.endsWith('/search') ? `${path}?text=a` : path };
   const today = new Date().toISOString().slice(0, 10);

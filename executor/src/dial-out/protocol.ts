@@ -6,6 +6,8 @@ export const SUBPROTOCOL = 'belfry.v1';
 export const PATH = '/dial-out';
 export const ADDRESS_PREFIX = 'dial-out:';
 export const MAX_FRAME_BYTES = 32 * 1024 * 1024;
+/** The most characters in an output. At six bytes each in JSON, one still fits a frame. */
+export const MAX_OUTPUT_LENGTH = 4 * 1024 * 1024;
 /** A sender starts a new message once one holds this many characters. */
 export const BATCH_LENGTH = 512 * 1024;
 /** An executor sends no further report while this many characters of reports are unacknowledged. */

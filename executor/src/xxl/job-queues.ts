@@ -1,5 +1,5 @@
 import { type LogCap, textOf } from '../capped-log.ts';
-import { type Ending, Execution, type Host, type Perform } from '../execution.ts';
+import { cutTo, type Ending, Execution, type Host, MAX_MESSAGE_LENGTH, type Perform } from '../execution.ts';
 import type { LogFiles } from './log-files.ts';
 import {
   type Callback,
@@ -130,8 +130,10 @@ export class JobQueues {
     }, waitMs).unref();
   }
 
-  #end(turn: Turn, { log, stoppedBecause }: Execution, { succeeded, message }: Ending): void {
+  #end(turn: Turn, { log, stoppedBecause }: Execution, ending: Ending): void {
     const { trigger } = turn;
+    const { succeeded } = ending;
+    const message = ending.message && cutTo(ending.message, MAX_MESSAGE_LENGTH);
     clearTimeout(turn.timeout);
     clearTimeout(turn.logTimer);
     const code = succeeded ? SUCCESS : FAILURE;

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import { type JobSpec, jobSpec } from '../../engine/job-spec.ts';
+import { type JobSpec, jobSpec, scriptsIn } from '../../engine/job-spec.ts';
 import { findJobs, readJobs, searchJobs } from '../../store/queries/jobs.ts';
 import type { AppScope } from '../../store/queries/reader.ts';
 import { recentRuns } from '../../store/queries/recent-runs.ts';
@@ -94,7 +94,7 @@ export function jobRoutes(server: HttpServer, { scheduler, database: { read: db 
       let expectVersion = expectedVersion(request.headers);
       if (!request.principal.can('admin')) {
         const [stored] = await findJobs(db, [request.appId], name);
-        const privileged = spec.script !== undefined || spec.then.some((child) => child.includes('/'));
+        const privileged = scriptsIn(spec).size > 0 || spec.then.some((child) => child.includes('/'));
         const current = privileged && stored?.archivedAt === null ? stored : undefined;
         expectVersion ??= current?.version;
         await demandRightsToSave(db, request, spec, current?.spec);

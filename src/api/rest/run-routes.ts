@@ -31,7 +31,7 @@ import { failureOf, showAttempt, showRun, summariseRun } from './show-run.ts';
 
 const tags = ['Runs'];
 
-const runPosition = z
+export const runPosition = z
   .object({ path: z.enum(Object.keys(PATH_KEYS) as Path[]), key: z.array(z.int()) })
   .refine(({ path, key }) => key.length === PATH_KEYS[path].length);
 
@@ -124,8 +124,8 @@ export function runRoutes(server: HttpServer, { scheduler, database }: Services)
         ...answers,
         summary: 'Run an ended run again',
         description:
-          'The new run has the same planned time and parameter, and inherits the shards that succeeded unless all ' +
-          'did. A missed or skipped stretch gives one run per instant.',
+          'The new run has the same planned time and parameter, and inherits the shards and steps that succeeded ' +
+          'unless all did, so it resumes a workflow. A missed or skipped stretch gives one run per instant.',
         body: rerunBody,
         response: { 200: rerunAnswer },
       },

@@ -25,10 +25,11 @@ export function showJob({ spec, ...job }: StoredJob): Job {
 }
 
 export function summariseJob(job: StoredJob, recent: readonly RecentRun[] = []): JobSummary {
-  const { script, http, param, ...summary } = showJob(job);
+  const { script, http, param, items, steps, ...summary } = showJob(job);
   return {
     ...summary,
-    action: (summary.handler && 'handler') || (script && 'script') || (http && 'http') || null,
+    action: (summary.handler && 'handler') || (script && 'script') || (http && 'http') || (steps && 'steps') || null,
+    stepCount: Object.keys(steps ?? {}).length,
     recent: recent.map((run) => ({
       id: run.id,
       state: run.state,

@@ -1,4 +1,7 @@
-import { type AttemptRecord, REASONS, type Reason } from '../../engine/records.ts';
+import type { ActionSpec } from '../../engine/action-spec.ts';
+import type { JobSpec } from '../../engine/job-spec.ts';
+import { type AttemptRecord, REASONS, type Reason, type RunRecord } from '../../engine/records.ts';
+import { cutTo, MAX_RESULT_CHARACTERS } from '../../links/result-text.ts';
 import { findVersion } from '../../store/queries/job-versions.ts';
 import type { Reader } from '../../store/queries/reader.ts';
 import { type DescribedRun, describeRuns, readAttempts } from '../../store/queries/runs.ts';
@@ -11,13 +14,27 @@ const ATTEMPTS_WITH_RUN = 1000;
 const MESSAGE_IN_SUMMARY = 500;
 
 /** A run that failed for any other reason never reached a handler. */
-const FAILURE_OF: Partial<Record<Reason, Failure>> = { handler: 'handler', timeout: 'handler', lost: 'lost' };
+const FAILURE_OF: Partial<Record<Reason, Failure>> = {
+  handler: 'handler',
+  timeout: 'handler',
+  step: 'handler',
+  lost: 'lost',
+};
 
 export function failureOf(reason: Reason): Failure {
   return FAILURE_OF[reason] ?? 'delivery';
 }
 
-function why(reason: Reason | null): Pick<Attempt, 'reason' | 'explanation'> {
+export function startOf(text: string | null | undefined, length: number): string | null {
+  return text?.slice(0, length).replace(/\p{Surrogate}$/u, '') ?? null;
+}
+
+/** A step's own run is stored under its workflow, and follows the step. */
+export function actionOfRun(run: RunRecord, job: JobSpec | undefined): (ActionSpec & { each?: string }) | undefined {
+  return run.cause === 'step' ? job?.steps?.[run.detail?.step?.name ?? ''] : job;
+}
+
+export function why(reason: Reason | null): Pick<Attempt, 'reason' | 'explanation'> {
   return { reason, explanation: reason && REASONS[reason] };
 }
 
@@ -29,7 +46,7 @@ export function showAttempt(attempt: AttemptRecord): Attempt {
     executor: attempt.executor,
     state: attempt.state as Attempt['state'],
     ...why(attempt.reason),
-    message: attempt.message,
+    message: cutTo(attempt.message, MAX_RESULT_CHARACTERS),
     sentAt: iso(attempt.sentAt),
     endedAt: iso(attempt.endedAt),
     late: attempt.late && { ...attempt.late, at: iso(attempt.late.at) },
@@ -38,7 +55,7 @@ export function showAttempt(attempt: AttemptRecord): Attempt {
 }
 
 export function summariseRun(run: DescribedRun): RunSummary {
-  const { count = 1, shards = 1, notBefore, by, continues, parent } = run.detail ?? {};
+  const { count = 1, shards = 1, notBefore, by, continues, parent, step, error, startedAt } = run.detail ?? {};
   const last = shards === 1 ? run.lastAttempt : null;
   return {
     id: run.id,
@@ -52,17 +69,19 @@ export function summariseRun(run: DescribedRun): RunSummary {
     failure: run.state === 'failed' && run.reason ? failureOf(run.reason) : null,
     plannedAt: iso(run.plannedAt),
     notBefore: iso(notBefore),
-    startedAt: iso(run.startedAt),
+    startedAt: iso(run.startedAt ?? startedAt),
     endedAt: iso(run.endedAt),
     count,
     through: count > 1 ? iso(run.listedAt) : null,
     shards,
     attemptCount: run.attemptCount,
     executor: last?.executor ?? null,
-    message: last?.message?.slice(0, MESSAGE_IN_SUMMARY).replace(/\p{Surrogate}$/u, '') ?? null,
+    message: startOf(last?.message ?? error, MESSAGE_IN_SUMMARY),
     by: by ?? null,
     continues: continues ?? null,
     parent: parent?.runId ?? null,
+    step: step ? { run: step.runId, name: step.name, try: step.try } : null,
+    error: error ?? null,
   };
 }
 
@@ -74,9 +93,13 @@ export async function showRun(db: Reader, id: number): Promise<Run> {
     findVersion(db, row.job_id, row.version),
   ]);
   if (!run) throw notFound('run');
+  const action = actionOfRun(run, version?.spec);
+  const { route, labels, parallel, timeout, retry } = action ?? {};
   return {
     ...summariseRun(run),
-    param: run.detail?.param ?? version?.spec.param ?? '',
+    param: run.detail?.param ?? action?.param ?? '',
+    workflow: run.cause !== 'step' && version?.spec.steps !== undefined,
+    policies: route ? { route, labels, parallel, timeout, retry } : null,
     addresses: run.detail?.addresses ?? null,
     inheritedShards: run.detail?.inherited ?? [],
     skippedShards: run.detail?.skippedShards ?? [],

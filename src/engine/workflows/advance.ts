@@ -9,7 +9,7 @@ import { cancelRun } from '../stopping.ts';
 import { renderTemplate } from '../template.ts';
 import { holds } from './conditions.ts';
 import { changeStep, endStep, Flow, hasEnded, isUnderWay } from './flow.ts';
-import { itemsOf } from './outputs.ts';
+import { itemsOf, outputOfStep } from './outputs.ts';
 
 export function advanceWorkflow(app: App, run: Run, steps: ReadonlyMap<string, StepDefinition>): void {
   const held = app.isHeld || (run.isScheduled && app.isPaused(run.job));
@@ -104,7 +104,9 @@ function reach(app: App, run: Run, step: StepDefinition): void {
 
 /** The parameters of the shards of a step that fans out. They are worked out again after a restart, not stored twice. */
 export function itemsOfStep(workflow: Run, { spec }: StepDefinition): string[] | null {
-  return spec.each === undefined ? null : itemsOf(spec.each, workflow.flow?.steps.get(spec.each)?.output ?? null);
+  return spec.each === undefined
+    ? null
+    : itemsOf(spec.each, outputOfStep(spec.each, workflow.flow?.steps.get(spec.each)));
 }
 
 function startAction(app: App, workflow: Run, step: StepDefinition, record: StepRecord, detail: RunDetail): void {

@@ -1,7 +1,7 @@
 /** A step's `if`, in the Common Expression Language. */
 import { Environment } from '@marcbachmann/cel-js';
 import { Problem } from '../../problem.ts';
-import { outputValue } from './outputs.ts';
+import { outputValue, type StepResult } from './outputs.ts';
 
 /** Loops and regular expressions can take any time, and conditions are judged on the thread that fires jobs. */
 const UNBOUNDED = /\b(all|exists|exists_one|map|filter|bind|matches|replace|split|join)\s*\(|\/\//;
@@ -37,15 +37,14 @@ export function conditionFault(condition: string, earlierSteps: ReadonlySet<stri
   return unknown === undefined ? null : `names ${unknown}, which is no step that is needed before this one`;
 }
 
-export function holds(
-  condition: string,
-  param: string,
-  stepNamed: (name: string) => { readonly state: string; readonly output: string | null } | undefined,
-): boolean {
+export function holds(condition: string, param: string, stepNamed: (name: string) => StepResult | undefined): boolean {
   const steps = new Map<string, unknown>();
   for (const name of new Set(stepsNamedIn(condition))) {
     const step = stepNamed(name);
-    if (step) steps.set(name, { state: step.state, output: outputValue(step.output) });
+    if (!step) continue;
+    // Without the key, a condition that reads an output which was not kept fails.
+    const kept = step.reason !== 'output-too-large';
+    steps.set(name, kept ? { state: step.state, output: outputValue(step.output) } : { state: step.state });
   }
   let verdict: unknown;
   try {

@@ -6,6 +6,8 @@ import type { Run } from '../state/run.ts';
 import { gatherOutputs, MAX_PASSED_CHARACTERS } from './outputs.ts';
 
 const MAX_MESSAGE = 2000;
+/** The work is done, so this must not fail the step and have it repeated. Only a step that reads the output fails. */
+const TOO_LARGE = { output: null, reason: 'output-too-large' } as const;
 
 export class Flow {
   /** A step with no record has not been reached. */
@@ -57,19 +59,21 @@ function shardOutputs(run: Run): (string | null)[] {
 }
 
 /** A workflow's output is that of its last step, so that a nested one can stand in for any job. */
-function outputOf(run: Run): string | null {
-  if (run.flow) return run.flow.steps.get([...(run.definition.steps?.keys() ?? [])].at(-1) ?? '')?.output ?? null;
+function outputOf(run: Run): Pick<StepReport, 'output' | 'reason'> {
+  if (run.flow) {
+    const last = run.flow.steps.get([...(run.definition.steps?.keys() ?? [])].at(-1) ?? '');
+    return last?.reason === TOO_LARGE.reason ? TOO_LARGE : { output: last?.output ?? null, reason: null };
+  }
   const outputs = shardOutputs(run);
-  return run.detail?.shards === undefined ? (outputs[0] ?? null) : gatherOutputs(outputs);
+  if (outputs.reduce((sum, output) => sum + (output?.length ?? 0), 0) > MAX_PASSED_CHARACTERS) return TOO_LARGE;
+  const output = run.detail?.shards === undefined ? (outputs[0] ?? null) : gatherOutputs(outputs);
+  return (output?.length ?? 0) > MAX_PASSED_CHARACTERS ? TOO_LARGE : { output, reason: null };
 }
 
 function reportOf(run: Run): StepReport {
   const { id: stepRunId, state, reason } = run;
   if (state === 'succeeded') {
-    const output = outputOf(run);
-    if ((output?.length ?? 0) <= MAX_PASSED_CHARACTERS) return { stepRunId, state, reason, output, message: null };
-    const message = `The outputs together are over the limit of ${MAX_PASSED_CHARACTERS} characters.`;
-    return { stepRunId, state: 'failed', reason: 'bad-input', output: null, message };
+    return { stepRunId, state, ...outputOf(run), message: null };
   }
   const failed = run.shards?.find(({ attempt }) => attempt?.endedAt && attempt.state !== 'succeeded');
   const message = (failed?.attempt?.message ?? run.detail?.error)?.slice(0, MAX_MESSAGE) ?? null;

@@ -1,13 +1,25 @@
 /** Steps' outputs as later steps use them. Numbers keep every digit, since Java's ids do not fit JavaScript's. */
 import { isLosslessNumber, parse, stringify } from 'lossless-json';
 import { Problem } from '../../problem.ts';
+import type { StepRecord } from '../records.ts';
 
 export const MAX_ITEMS = 100_000;
-/** The most that a step's gathered output, or a parameter made from outputs, may hold. */
-export const MAX_PASSED_CHARACTERS = 16 * 1024 * 1024;
+/**
+ * The most that a step's gathered output, or a parameter made from outputs, may hold. In Chinese it still fits
+ * MariaDB's default packet, and in any script a dial-out frame.
+ */
+export const MAX_PASSED_CHARACTERS = 4 * 1024 * 1024;
+
+export type StepResult = Pick<StepRecord, 'state' | 'reason' | 'output'>;
 
 function unusable(step: string, why: string): Problem {
   return new Problem('invalid', 'unusable-output', `The output of step ${step} ${why}`);
+}
+
+/** An output that was too large to keep must not pass for an empty one. */
+export function outputOfStep(name: string, step: StepResult | undefined): string | null {
+  if (step?.reason !== 'output-too-large') return step?.output ?? null;
+  throw unusable(name, `was over the limit of ${MAX_PASSED_CHARACTERS} characters, and was not kept.`);
 }
 
 function readJson(step: string, output: string | null): unknown {

@@ -29,19 +29,20 @@ function retried(runId: number, record: StepRecord, facts: Facts): StepRecord {
   for (const { shard, state, message } of stored?.attempts ?? [])
     if (state === 'succeeded') outputs.push([shard, message]);
   const partly = stored && outputs.length > 0 && outputs.length < (shards ?? 1);
-  const detail = partly ? { earlier: { run: { continues: stored.run.id, shards, targets }, outputs } } : {};
+  // A try that was cancelled before it had a run passes on what it had inherited.
+  const untouched = record.stepRunId === null ? record.detail.earlier : undefined;
+  const detail = { earlier: partly ? { run: { continues: stored.run.id, shards, targets }, outputs } : untouched };
   return { ...blankStep(runId, record.name), tries: record.tries, detail };
 }
 
-function markedDone(app: App, record: StepRecord, { output }: Steer, by: Actor): Partial<StepRecord> {
-  const detail = { ...record.detail, earlier: undefined, by: by.name };
+function markedDone(app: App, { output }: Steer, by: Actor): Partial<StepRecord> {
   return {
     state: 'succeeded',
     reason: 'marked-done',
     endedAt: app.now,
     output: output ?? null,
     message: by.reason,
-    detail,
+    detail: { by: by.name },
   };
 }
 
@@ -70,12 +71,7 @@ export function steerActive(app: App, run: Run, ask: Steer, by: Actor, facts: Fa
   if (busy)
     throw new Problem('conflict', 'wrong-step-state', `Step ${busy.name}, which follows it, has not ended yet.`);
 
-  changeStep(
-    app,
-    run,
-    step.name,
-    ask.action === 'retry' ? retried(run.id, failed, facts) : markedDone(app, failed, ask, by),
-  );
+  changeStep(app, run, step.name, ask.action === 'retry' ? retried(run.id, failed, facts) : markedDone(app, ask, by));
   for (const { name } of later) {
     const stale = run.flow?.steps.get(name);
     if (hasEnded(stale)) changeStep(app, run, name, { ...blankStep(run.id, name), tries: stale.tries });
@@ -126,7 +122,7 @@ export function stepsToInherit(
     const record = before.get(name);
     const inputsStand = !needs.some((need) => changed.has(need));
     if (record && override?.ask.action === 'done' && name === chosen) {
-      inherited.push({ ...record, ...markedDone(app, record, override.ask, override.by) });
+      inherited.push({ ...record, ...markedDone(app, override.ask, override.by) });
     } else if (inputsStand && hasEnded(record) && !blocks(record) && name !== chosen) {
       inherited.push({
         ...record,

@@ -7,6 +7,8 @@ import { ancestorsOf, needsOf, sortSteps } from './graph.ts';
 
 export const MAX_STEPS = 200;
 
+export const STEP_KINDS = ['handler', 'script', 'http', 'job', 'wait'] as const;
+
 /** What only an executor's work has a use for. */
 export const DELIVERY_FIELDS = ['route', 'labels', 'shards', 'items', 'parallel', 'retry'] as const;
 
@@ -52,7 +54,7 @@ export function checkSteps(steps: Record<string, StepSpec>, complain: Complain):
 }
 
 function checkStep(step: StepSpec, earlier: ReadonlySet<string>, complain: Complain): void {
-  requireOneOf(step, ['handler', 'script', 'http', 'job', 'wait'], complain);
+  requireOneOf(step, STEP_KINDS, complain);
   checkSharding(step, complain);
   if (step.job !== undefined || step.wait !== undefined) {
     const unused = step.job === undefined ? (['param', 'template'] as const) : (['timeout'] as const);

@@ -7,6 +7,7 @@ import {
   type ExecutorMessage,
   type Hello,
   MAX_FRAME_BYTES,
+  MAX_OUTPUT_LENGTH,
   type Report,
   type Request,
   type ServerMessage,
@@ -218,7 +219,12 @@ export class Connection {
     await this.#logsStored;
     if (results.length > 0) {
       const cleaned = results.map(
-        ({ id, outcome, message, final }): Result => ({ attemptId: id, outcome, message: resultText(message), final }),
+        ({ id, outcome, message, final }): Result => ({
+          attemptId: id,
+          outcome,
+          message: resultText(message, MAX_OUTPUT_LENGTH),
+          final,
+        }),
       );
       if ((await scheduler.report(cleaned, onlyApp)) > 0) this.#caller.refused();
     }

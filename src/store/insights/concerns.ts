@@ -1,7 +1,7 @@
 /** What is wrong now, read from the index of runs that have not succeeded. */
 import { sql } from 'kysely';
 import type { RunState } from '../../engine/records.ts';
-import { type AppScope, among, inScope, type Reader } from '../queries/reader.ts';
+import { type AppScope, among, inScope, NOT_A_STEP, type Reader } from '../queries/reader.ts';
 import { recentRuns } from '../queries/recent-runs.ts';
 import { type DescribedRun, describeRuns } from '../queries/runs.ts';
 
@@ -78,6 +78,7 @@ async function countByJob(db: Reader, scope: AppScope, state: RunState, conditio
     from (
       select id, job_id from belfry_runs
       where state = ${sql.lit(state)} and state <> 'succeeded' and ${sql.raw(condition)} and ${inApps}
+        and ${NOT_A_STEP}
       order by listed_at desc limit ${sql.lit(MOST_LOOKED_AT)}
     ) as latest
     group by job_id order by run_id desc limit ${sql.lit(JOBS_SHOWN)}`.execute(db);

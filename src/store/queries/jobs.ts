@@ -13,6 +13,7 @@ export interface StoredJob extends StoredSpec {
   paused: boolean;
   nextAt: number | null;
   pausedFrom: number | null;
+  anchorAt: number;
   createdAt: number;
   updatedAt: number;
   archivedAt: number | null;
@@ -40,6 +41,7 @@ async function readJobsWhere(db: Reader, condition: Expression<SqlBool>): Promis
     paused: row.paused === 1,
     nextAt: row.next_at,
     pausedFrom: (row.detail && JSON.parse(row.detail).pausedFrom) ?? null,
+    anchorAt: row.anchor_at,
     createdAt: row.created_at,
     updatedAt: row.updated_at,
     archivedAt: row.archived_at,

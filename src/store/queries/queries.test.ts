@@ -92,7 +92,7 @@ describe.each(DATABASE_KINDS)('queries on %s', (kind) => {
           (filter.job ? run.jobId === filter.job.id : (filter.scope?.includes(run.appId) ?? true)) &&
           (filter.states?.includes(run.state) ?? true) &&
           (filter.reasons?.includes(run.reason) ?? true) &&
-          (filter.causes?.includes(run.cause) ?? true) &&
+          (filter.causes?.includes(run.cause) ?? run.cause !== 'step') &&
           run.listedAt >= (filter.from ?? 0) &&
           run.listedAt < (filter.before ?? 1000),
       );
@@ -116,13 +116,15 @@ describe.each(DATABASE_KINDS)('queries on %s', (kind) => {
   test("finds each job's latest runs", async () => {
     const strips = await recentRuns(database.read, JOBS, 3);
     for (const job of JOBS) {
-      const latest = RUNS.filter((run) => run.jobId === job.id).reverse();
+      const latest = RUNS.filter((run) => run.jobId === job.id && run.cause !== 'step').reverse();
       expect(strips.get(job.id).map((run) => run.id)).toEqual(latest.slice(0, 3).map((run) => run.id));
     }
   });
 
   test('counts runs by state', async () => {
-    const within = RUNS.filter((run) => run.appId !== 2 && run.listedAt >= 20 && run.listedAt < 120);
+    const within = RUNS.filter(
+      (run) => run.cause !== 'step' && run.appId !== 2 && run.listedAt >= 20 && run.listedAt < 120,
+    );
     const expected = RUN_STATES.map((state) => [state, within.filter((run) => run.state === state).length]);
     expect(await countRuns(database, [1, 3], 20, 120)).toEqual(Object.fromEntries(expected));
   });

@@ -10,6 +10,9 @@ export type Source = Pick<Database, 'kind' | 'read'>;
 /** The ids of the apps that a query may look at, or null for all. */
 export type AppScope = readonly number[] | null;
 
+/** Lists and counts show a workflow's run, and not those of its steps. Indexes hold `serial`, so it is asked first. */
+export const NOT_A_STEP = sql<SqlBool>`(serial = 0 or cause <> 'step')`;
+
 /** Rows, and the key after which the next page starts. Null when there is no more. */
 export interface Slice<Row, Key> {
   rows: Row[];

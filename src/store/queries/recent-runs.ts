@@ -2,7 +2,7 @@ import { type Expression, sql } from 'kysely';
 import type { RunState } from '../../engine/records.ts';
 import type { RunRow } from '../tables.ts';
 import { type Buckets, bucketsOfApp } from './job-buckets.ts';
-import { among, type Reader } from './reader.ts';
+import { among, NOT_A_STEP, type Reader } from './reader.ts';
 
 export type RecentRun = Pick<RunRow, 'id' | 'job_id' | 'planned_at' | 'ended_at'> & { state: RunState };
 
@@ -54,6 +54,7 @@ async function extend(db: Reader, strips: Strip[], size: number, count: number):
     if (!buckets) return [];
     return sql`select * from (
       select id from belfry_runs where ${among(sql.ref('bucket'), buckets)} and job_id = ${sql.lit(jobId)}
+        and ${NOT_A_STEP}
       order by bucket desc, job_id desc, id desc limit ${sql.lit(wanted)}
     ) as strip`;
   });
@@ -75,7 +76,8 @@ async function occupiedBuckets(db: Reader, strips: Strip[], size: number): Promi
   const { rows } = await sql<{ id: number; bucket: number }>`
     select job.id, job.top - step.back as bucket from ${unionOf(jobs)} as job cross join ${unionOf(steps)} as step
     where (
-      select 1 from belfry_runs as run where run.bucket = job.top - step.back and run.job_id = job.id limit 1
+      select 1 from belfry_runs as run where run.bucket = job.top - step.back and run.job_id = job.id
+        and ${NOT_A_STEP} limit 1
     ) is not null
     order by step.back`.execute(db);
   const occupied = new Map<number, number[]>();

@@ -1,6 +1,6 @@
 import { sql } from 'kysely';
 import { RUN_STATES, type RunState } from '../../engine/records.ts';
-import { type AppScope, among, type Source } from './reader.ts';
+import { type AppScope, among, NOT_A_STEP, type Source } from './reader.ts';
 import { inState } from './run-search.ts';
 
 /**
@@ -13,7 +13,7 @@ export async function countRuns(
   from: number,
   before: number,
 ): Promise<Record<RunState, number>> {
-  const range = sql`listed_at >= ${sql.lit(from)} and listed_at < ${sql.lit(before)}`;
+  const range = sql`listed_at >= ${sql.lit(from)} and listed_at < ${sql.lit(before)} and ${NOT_A_STEP}`;
   const visible = scope ? sql`${range} and ${among(sql`app_id + 0`, scope)}` : range;
   const counts = RUN_STATES.map((state) => {
     const ofState = state === 'succeeded' ? sql`` : sql`and ${inState(source, state)}`;

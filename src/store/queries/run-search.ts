@@ -8,7 +8,7 @@ import { type Reason, RUN_STATES, type RunCause, type RunState } from '../../eng
 import { BUCKET_SIZE } from '../run-rows.ts';
 import type { RunRow } from '../tables.ts';
 import { bucketOf, bucketsOfApp, ofApp, ofJob } from './job-buckets.ts';
-import { type AppScope, among, type Reader, type Slice, type Source } from './reader.ts';
+import { type AppScope, among, NOT_A_STEP, type Reader, type Slice, type Source } from './reader.ts';
 
 export interface RunFilter {
   scope: AppScope;
@@ -172,7 +172,7 @@ function checksOf(filter: RunFilter, path: Path): Condition[] {
   if (!job && scope && shared) checks.push(among(sql`app_id + 0`, scope));
   if (states && path !== 'state') checks.push(sql`nullif(state, '') in (${sql.join(states)})`);
   if (reasons) checks.push(sql`reason in (${sql.join(reasons)})`);
-  if (causes) checks.push(sql`cause in (${sql.join(causes)})`);
+  checks.push(causes ? sql`cause in (${sql.join(causes)})` : NOT_A_STEP);
   return checks;
 }
 
@@ -190,7 +190,7 @@ async function scanLane(db: Reader, lane: Lane, scan: Scan): Promise<Slice<RunRo
   const columns = PATH_KEYS[path];
   const range = after ? [...lane.indexed, compare(columns, '<', after)] : lane.indexed;
   const order = path === 'app' ? BY_APP : columns;
-  const entry = checks.length > 0 && path !== 'apps' && (await entryAt(db, order, range, scan.window - 1));
+  const entry = path !== 'apps' && (await entryAt(db, order, range, scan.window - 1));
   const edge = entry ? columns.map((column) => Number(entry[column])) : null;
   const conditions = [...range, ...(edge ? [compare(columns, '>=', edge)] : []), ...checks];
   const { rows } = await sql<RunRow>`select * ${inOrder(order, conditions)} limit ${sql.lit(limit)}`.execute(db);

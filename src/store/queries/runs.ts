@@ -1,5 +1,5 @@
 import { sql } from 'kysely';
-import type { AttemptRecord, AttemptState, RunRecord } from '../../engine/records.ts';
+import type { AttemptRecord, AttemptState, RunRecord, RunState } from '../../engine/records.ts';
 import { attemptFromRow, runFromRow } from '../run-rows.ts';
 import type { AttemptColumns, RunRow } from '../tables.ts';
 import { among, type Reader, type Slice, sliceOf } from './reader.ts';
@@ -101,6 +101,22 @@ export async function readAttempts(
 export async function findAttempt(db: Reader, id: number): Promise<AttemptRecord | null> {
   const first = await findRun(db, id);
   return shown(first ?? (await db.selectFrom('belfry_attempts').selectAll().where('id', '=', id).executeTakeFirst()));
+}
+
+/** The scheduled runs of a job at these instants, by instant. */
+export async function scheduledRunsAt(
+  db: Reader,
+  jobId: number,
+  instants: readonly number[],
+): Promise<Map<number, { id: number; state: RunState }>> {
+  const rows = await db
+    .selectFrom('belfry_runs')
+    .select(['id', 'state', 'listed_at'])
+    .where(among(sql.ref('listed_at'), instants))
+    .where('job_id', '=', jobId)
+    .where('serial', '=', 0)
+    .execute();
+  return new Map(rows.map(({ id, state, listed_at }) => [listed_at, { id, state: state as RunState }]));
 }
 
 export function isUnderWay({ state }: AttemptRecord): boolean {

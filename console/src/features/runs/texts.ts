@@ -68,6 +68,8 @@ const REASONS_IN_CHINESE: Record<Reason, string> = {
   signal: '正在等待外部信号。',
   'workflow-cancelled': '所属工作流已取消或超时。',
   condition: '不满足执行条件。',
+  'output-too-large': '步骤已成功，但各分片的输出合计过大，无法传给后续步骤。',
+  'no-calendar-data': '任务的日历没有该年份的数据，无法判断当天是否为工作日。',
   upstream: '依赖的步骤没有成功。',
   'marked-done': '已被用户标记为完成。',
   rejected: '已被用户驳回。',

@@ -45,9 +45,10 @@ export const jobQuery = z.strictObject({ archived: flag.default(false).describe(
 
 /** A job in a list, without the parts that may be large. */
 export const jobSummary = jobAnswer
-  .omit({ script: true, http: true, param: true })
+  .omit({ script: true, http: true, param: true, items: true, steps: true })
   .extend({
-    action: z.enum(['handler', 'script', 'http']).nullable(),
+    action: z.enum(['handler', 'script', 'http', 'steps']).nullable(),
+    stepCount: z.int().describe('0 unless it is a workflow.'),
     recent: z
       .array(z.object({ id: z.int(), state: z.enum(RUN_STATES), plannedAt: instant, endedAt: instant.nullable() }))
       .describe('Its latest runs, newest first.'),

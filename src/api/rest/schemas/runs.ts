@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { paramSpec } from '../../../engine/action-spec.ts';
+import { actionSpec, paramSpec } from '../../../engine/action-spec.ts';
 import { nameSpec } from '../../../engine/job-spec.ts';
 import { ATTEMPT_STATES, REASONS, type Reason, RUN_CAUSES, RUN_STATES } from '../../../engine/records.ts';
 import { instant, listQuery, wholeNumber } from './common.ts';
@@ -50,7 +50,7 @@ export const runSummary = z
     failure: failure.nullable(),
     plannedAt: instant,
     notBefore: instant.nullable().describe('It may not start before this.'),
-    startedAt: instant.nullable().describe('When its first attempt was sent.'),
+    startedAt: instant.nullable().describe('When its first attempt was sent, or its first step began.'),
     endedAt: instant.nullable(),
     count: z.int().describe('How many planned instants it stands for: more than 1 for a missed or skipped stretch.'),
     through: instant.nullable().describe('The last instant of a stretch, whose first is `plannedAt`.'),
@@ -61,6 +61,11 @@ export const runSummary = z
     by: z.string().nullable().describe('Who asked for it.'),
     continues: z.int().nullable().describe('The run that it reruns.'),
     parent: z.int().nullable().describe('The run whose success started it.'),
+    step: z
+      .object({ run: z.int(), name: z.string(), try: z.int() })
+      .nullable()
+      .describe("The step that it carries out, and the workflow's run."),
+    error: z.string().nullable().describe('Why it failed, where no attempt says.'),
   })
   .meta({ id: 'RunSummary' });
 export type RunSummary = z.output<typeof runSummary>;
@@ -68,6 +73,11 @@ export type RunSummary = z.output<typeof runSummary>;
 export const runAnswer = runSummary
   .extend({
     param: z.string().describe('The parameter that it used.'),
+    workflow: z.boolean().describe('It has steps in place of attempts.'),
+    policies: actionSpec
+      .pick({ route: true, labels: true, parallel: true, timeout: true, retry: true })
+      .nullable()
+      .describe("Those of its version of the job or, for a step's own run, of the step."),
     addresses: z.array(z.string()).nullable().describe('The executors to which it was confined.'),
     inheritedShards: z.array(z.int()).describe('Shards that had succeeded in the run that it continues.'),
     skippedShards: z.array(z.int()).describe('Shards that the overlap rule skipped.'),
@@ -88,7 +98,7 @@ export const runsQuery = listQuery.extend({
   job: nameSpec.optional().describe('Without `app`, the name must belong to one job only.'),
   state: anyOf(z.enum(RUN_STATES)).optional(),
   reason: anyOf(reason).optional(),
-  cause: anyOf(z.enum(RUN_CAUSES)).optional(),
+  cause: anyOf(z.enum(RUN_CAUSES)).optional().describe('Runs with the cause `step` are listed only if it is named.'),
   failure: failure.optional(),
   from: instant.optional().describe('Runs planned, or if unscheduled asked for, at or after this.'),
   before: instant.optional().describe('Runs planned, or if unscheduled asked for, before this.'),
