@@ -45,8 +45,6 @@ export function rewind(app: App, job: Job, { recorded, missed }: Future): void {
   app.output.cursors.add(job);
 
   for (const stretch of missed) {
-    // Time has passed since it was looked up.
-    if (stretch.listedAt <= now) continue;
     app.output.voidedRuns.push(stretch.id);
     const from = stretch.plannedAt;
     if (from > now) continue;

@@ -286,8 +286,10 @@ export class Owner {
 
   async #rewind(engine: Engine): Promise<void> {
     const { database, clock, env } = this.#context;
+    // The engine must draw the line between past and future where the look-up did, even if the clock jumps again.
+    const now = clock.now();
     const jumped = clock.jumpedMs;
-    for (const futures of inParts(await loadFutures(database, this.appId, clock.now()))) {
+    for (const futures of inParts(await loadFutures(database, this.appId, now))) {
       engine.adoptJobs(
         await loadJobs(
           database,
@@ -296,7 +298,7 @@ export class Owner {
         ),
       );
       await env.ids.skipPast(0);
-      engine.rewind(futures, clock.now());
+      engine.rewind(futures, now);
     }
     this.#needsRewind = clock.jumpedMs < jumped;
     this.#context.onChange(this);
