@@ -1,13 +1,11 @@
-import { Problem } from '../../problem.ts';
 import { zoneNamed } from '../../schedule/zone.ts';
 import { countJobs, MOST_LOOKED_AT, readConcerns } from '../../store/insights/concerns.ts';
 import { keepRollingUp } from '../../store/insights/keep-rolling-up.ts';
 import { type Keyed, leadingJobs, resultsByDay } from '../../store/insights/results.ts';
 import { dayOf } from '../../store/insights/tally.ts';
-import { findJobs, readJobs } from '../../store/queries/jobs.ts';
-import type { AppScope } from '../../store/queries/reader.ts';
-import { notFound } from '../http/guard.ts';
+import { readJobs } from '../../store/queries/jobs.ts';
 import type { HttpServer } from '../http/http-server.ts';
+import { jobIdIn } from '../rest/lookups.ts';
 import { scopeOf } from '../rest/permissions.ts';
 import type { Services } from '../rest/services.ts';
 import { summariseRun } from '../rest/show-run.ts';
@@ -40,14 +38,6 @@ export function insightRoutes(server: HttpServer, services: Services): void {
     stopRollingUp = keepRollingUp(database, zoneNamed(scheduler.zone), server.log);
   });
   server.addHook('onClose', () => stopRollingUp());
-
-  async function jobIdIn(scope: AppScope, { app, job }: { app?: string; job?: string }): Promise<number | undefined> {
-    if (job === undefined) return undefined;
-    if (app === undefined || !scope) throw new Problem('invalid', 'invalid-input', 'job: needs "app" too', 'job');
-    const [found] = await findJobs(db, scope, job);
-    if (!found) throw notFound('job');
-    return found.id;
-  }
 
   async function named(tallies: Keyed[]): Promise<Leaders['slowest']> {
     const jobs = await readJobs(
@@ -106,7 +96,7 @@ export function insightRoutes(server: HttpServer, services: Services): void {
       const { query } = request;
       const scope = await scopeOf(db, request, query.app);
       const days = daysOf(query, today());
-      return resultsOf(await resultsByDay(db, scope, days, await jobIdIn(scope, query)), days, query.by);
+      return resultsOf(await resultsByDay(db, scope, days, await jobIdIn(db, scope, query)), days, query.by);
     },
   );
 

@@ -1,0 +1,109 @@
+import { setMaxListeners } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import { Duty } from '../node/duty.ts';
+import { UNIT_MS } from '../schedule/duration.ts';
+import { messageRow, nextMessages, type StoredMessage, updateMessage } from '../store/alerts/messages.ts';
+import type { Database } from '../store/database.ts';
+import { type Channel, readChannels, type Verdict } from './channels/channel.ts';
+import { gapMsOf, SEND_WITHIN_MS, send } from './channels/send.ts';
+import { type Origin, testMessage } from './message.ts';
+
+const POLL_MS = 1000;
+/** If its sender dies, another takes a message up after this long. */
+const CLAIM_MS = SEND_WITHIN_MS + 5000;
+const FIRST_RETRY_MS = 2000;
+const LONGEST_RETRY_MS = 5 * UNIT_MS.m;
+const GIVE_UP_MS = UNIT_MS.d;
+
+export interface SenderContext {
+  readonly database: Database;
+  readonly log: Logger;
+  origin(): Origin;
+  isMyTurn(): boolean;
+}
+
+/** Sends queued messages at least once: in order on each channel, and on all channels side by side. */
+export class Sender {
+  readonly #context: SenderContext;
+  readonly #duty: Duty;
+  readonly #busy = new Map<number, Promise<void>>();
+  readonly #stopping = new AbortController();
+
+  constructor(context: SenderContext) {
+    this.#context = context;
+    this.#duty = new Duty('send alerts', context.log, () => this.#startSending());
+    // There is one listener for each busy channel.
+    setMaxListeners(0, this.#stopping.signal);
+  }
+
+  wake(): void {
+    this.#duty.wake();
+  }
+
+  async stop(): Promise<void> {
+    await this.#duty.stop();
+    this.#stopping.abort();
+    await Promise.all(this.#busy.values());
+  }
+
+  /** Goes ahead of the queue and is tried once. Returns its entry in the log. */
+  async test(channel: Channel): Promise<StoredMessage> {
+    const { database, origin } = this.#context;
+    const message = testMessage(origin());
+    const row = messageRow(channel.id, message, Date.now());
+    const { kind, error = null } = await send(channel.spec, {
+      id: `test-${row.created_at}`,
+      message,
+      zone: origin().zone,
+    });
+    const ended = { ...row, state: kind === 'sent' ? kind : 'failed', tries: 1, ended_at: Date.now(), error };
+    return { ...ended, id: await database.insertReturningId(database.write, 'belfry_messages', ended) };
+  }
+
+  async #startSending(): Promise<number> {
+    const { database, log, isMyTurn } = this.#context;
+    const messages = isMyTurn() ? await nextMessages(database.lookup, Date.now()) : [];
+    for (const channel of messages.length > 0 ? await readChannels(database.lookup) : []) {
+      const message = messages.find(({ channel_id }) => channel_id === channel.id);
+      if (!message || this.#busy.has(channel.id)) continue;
+      const sending = this.#send(channel, message)
+        .catch((error) => log.warn({ channel: channel.name, cause: String(error) }, 'could not record an alert'))
+        .then(() => sleep(Math.max(20, gapMsOf(channel.spec)), null, { signal: this.#stopping.signal }).catch(() => {}))
+        .then(() => {
+          this.#busy.delete(channel.id);
+          this.wake();
+        });
+      this.#busy.set(channel.id, sending);
+    }
+    return POLL_MS;
+  }
+
+  async #send(channel: Channel, stored: StoredMessage): Promise<void> {
+    const { database, log, origin } = this.#context;
+    const { signal } = this.#stopping;
+    const claimed = { ...stored, tries: stored.tries + 1 };
+    if (!(await updateMessage(database, stored, { tries: claimed.tries, due_at: Date.now() + CLAIM_MS }))) return;
+    const sending = {
+      id: `${stored.created_at}-${stored.id}`,
+      message: JSON.parse(stored.content),
+      zone: origin().zone,
+    };
+    const verdict = signal.aborted ? null : await send(channel.spec, sending, signal);
+    if (!verdict || (signal.aborted && verdict.kind === 'retry')) {
+      await updateMessage(database, claimed, { due_at: Date.now() });
+      return;
+    }
+    if (verdict.error) log.warn({ channel: channel.name, cause: verdict.error }, 'a channel did not take an alert');
+    await updateMessage(database, claimed, outcomeOf(claimed, verdict, Date.now()));
+  }
+}
+
+function outcomeOf({ tries, created_at }: StoredMessage, verdict: Verdict, now: number): Partial<StoredMessage> {
+  const error = verdict.error ?? null;
+  if (verdict.kind !== 'retry' || now - created_at > GIVE_UP_MS) {
+    return { state: verdict.kind === 'sent' ? 'sent' : 'failed', error, ended_at: now };
+  }
+  const backOff = Math.min(FIRST_RETRY_MS * 2 ** (tries - 1), LONGEST_RETRY_MS);
+  return { error, due_at: now + Math.round(Math.max(backOff, Math.min(verdict.afterMs ?? 0, UNIT_MS.h))) };
+}

@@ -1,0 +1,109 @@
+/** What history says of the runs that are in trouble. */
+import { sql } from 'kysely';
+import type { RunRecord } from '../../engine/records.ts';
+import { IS_ACTIVE, inParts } from '../lookups.ts';
+import { among, type Reader } from '../queries/reader.ts';
+import { runFromRow } from '../run-rows.ts';
+import type { Evidence } from './incidents.ts';
+
+const MAX_ERROR = 500;
+const FAILED = sql<boolean>`attempt_state in ('failed', 'timed-out', 'lost')`;
+
+export interface SeenRun extends RunRecord {
+  readonly appId: number;
+  /** Null until an executor has had it or, for a workflow, until it has had its turn. */
+  readonly startedAt: number | null;
+  readonly firstError: string | null;
+  readonly attempted: boolean;
+}
+
+export function dueAtOf(run: RunRecord): number {
+  return run.detail?.notBefore ?? run.listedAt;
+}
+
+/** Runs that make up for a gap come in numbers and take turns, so their waiting is no sign of trouble. */
+export function isBacklog({ cause }: RunRecord): boolean {
+  return cause === 'catch-up' || cause === 'rerun' || cause === 'backfill';
+}
+
+export async function seeRuns(db: Reader, ids: readonly number[]): Promise<Map<number, SeenRun>> {
+  const runs = new Map<number, SeenRun>();
+  for (const part of inParts(ids)) {
+    const query = db
+      .selectFrom('belfry_runs')
+      .selectAll()
+      .where(among(sql.ref('id'), part));
+    for (const row of await query.execute()) {
+      const run = runFromRow(row);
+      const attempted = row.attempt_state !== null && row.attempt_state !== 'unsent';
+      const startedAt = attempted ? row.sent_at : (run.detail?.startedAt ?? null);
+      const firstError = attempted && row.attempt_state !== 'succeeded' ? row.message : null;
+      runs.set(run.id, { ...run, appId: row.app_id, attempted, startedAt, firstError });
+    }
+  }
+  return runs;
+}
+
+/** Of each job, the oldest run that has not ended, for each thing that its runs are doing or waiting for. */
+export async function oldestActiveRuns(db: Reader, now: number): Promise<SeenRun[]> {
+  const rows = await db
+    .selectFrom('belfry_runs')
+    .select(sql<number>`min(id + 0)`.as('id'))
+    .where(IS_ACTIVE)
+    .where(sql`listed_at + 0`, '<', now)
+    .where(sql<boolean>`coalesce(reason, '') not in ('delayed', 'paused', 'backfill')`)
+    .groupBy(['job_id', 'state', 'reason', 'cause'])
+    .execute();
+  const runs = await seeRuns(
+    db,
+    rows.map(({ id }) => id),
+  );
+  return [...runs.values()].filter(({ endedAt }) => endedAt === null);
+}
+
+/** How many attempts each run had after its first, and the error of the earliest of those that failed. */
+async function laterAttempts(db: Reader, ids: number[]): Promise<Map<number, { count: number; error: string | null }>> {
+  const totals = db
+    .selectFrom('belfry_attempts')
+    .select(['run_id', sql<number>`count(*)`.as('count'), sql`min(case when ${FAILED} then id end)`.as('failed')])
+    .where(among(sql.ref('run_id'), ids))
+    .where('attempt_state', '<>', 'unsent')
+    .groupBy('run_id');
+  const rows = await db
+    .selectFrom(totals.as('total'))
+    .leftJoin('belfry_attempts as attempt', 'attempt.id', 'total.failed')
+    .select(['total.run_id', 'total.count', 'attempt.message as error'])
+    .execute();
+  return new Map(rows.map((row) => [row.run_id, row]));
+}
+
+/** For runs that failed or were missed. A workflow's evidence is that of the step that failed first. */
+export async function readEvidence(db: Reader, runIds: readonly number[]): Promise<Map<number, Evidence>> {
+  const found = new Map<number, Evidence>();
+  for (const part of inParts(runIds)) {
+    const failedSteps = await db
+      .selectFrom('belfry_steps')
+      .select(['run_id', 'name', 'message', 'step_run_id'])
+      .where(among(sql.ref('run_id'), part))
+      .where('state', '=', 'failed')
+      .orderBy('ended_at', 'desc')
+      .execute();
+    const steps = new Map(failedSteps.map((step) => [step.run_id, step]));
+    const ids = [...part, ...[...steps.values()].flatMap((step) => step.step_run_id ?? [])];
+    const [runs, later] = await Promise.all([seeRuns(db, ids), laterAttempts(db, ids)]);
+    for (const run of part.flatMap((id) => runs.get(id) ?? [])) {
+      const step = steps.get(run.id);
+      const acting = runs.get(step?.step_run_id ?? run.id) ?? run;
+      const error = acting.firstError ?? later.get(acting.id)?.error ?? step?.message ?? run.detail?.error;
+      found.set(run.id, {
+        runId: run.id,
+        reason: acting.reason ?? undefined,
+        error: error ? [...error.slice(0, 2 * MAX_ERROR)].slice(0, MAX_ERROR).join('') : undefined,
+        attempts: Number(acting.attempted) + (later.get(acting.id)?.count ?? 0),
+        step: step?.name,
+        at: run.plannedAt,
+      });
+    }
+  }
+  return found;
+}
