@@ -5,11 +5,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { ADDRESS_PREFIX } from '../executor/src/dial-out/protocol.ts';
 import { type Access, openAccess } from './access/access.ts';
+import { Alerts } from './alerts/alerts.ts';
 import { addAccessRoutes } from './api/access/routes.ts';
+import { alertRoutes } from './api/alerts/routes.ts';
 import { consoleRoutes, withoutConsolePrefix } from './api/console/routes.ts';
 import { holdRoutes } from './api/hold-routes.ts';
 import { createHttpServer } from './api/http/http-server.ts';
 import { insightRoutes } from './api/insights/routes.ts';
+import { metricsRoutes } from './api/metrics/routes.ts';
+import { reportRoutes } from './api/reports/routes.ts';
 import { restRoutes } from './api/rest/routes.ts';
 import { workflowRoutes } from './api/workflows/routes.ts';
 import { DialOutLink } from './links/dial-out/dial-out-link.ts';
@@ -20,6 +24,7 @@ import { Problem } from './problem.ts';
 import type { Settings } from './settings.ts';
 import { settleZone } from './store/installation.ts';
 import { openDatabase } from './store/open.ts';
+import { Telemetry } from './telemetry/telemetry.ts';
 import { xxlConsoleRoutes } from './xxl/console/routes.ts';
 import { normalizeXxlUrl, xxlExecutorRoutes } from './xxl/wire/executor-routes.ts';
 import { XxlLink } from './xxl/wire/xxl-link.ts';
@@ -64,6 +69,8 @@ async function assemble(
   onStop(() => access.close());
   onFirstSecrets(access.firstStartSecrets);
 
+  const telemetry = await Telemetry.open(database, process.env);
+  onStop(() => telemetry.close());
   const xxlLink = new XxlLink();
   const scheduler: Node = new Node({
     database,
@@ -71,17 +78,30 @@ async function assemble(
     zone: await settleZone(database, settings.zone, Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC'),
     retentionMs: settings.retention,
     tokens: access.executorTokens,
+    observer: telemetry,
     linkFor: (address) => (address.startsWith(ADDRESS_PREFIX) ? dialOutLink : xxlLink),
   });
   const dialOutLink = new DialOutLink({ scheduler, database, relay: scheduler.relay, log });
 
   const rewriteUrl = (url: string): string => normalizeXxlUrl(withoutConsolePrefix(url));
+  const alerts = new Alerts({
+    database,
+    log,
+    node: scheduler,
+    origin: () => ({ environment: settings.environment, url: settings.publicUrl ?? url, zone: scheduler.zone }),
+    retentionMs: settings.retention,
+    heartbeatUrl: settings.heartbeatUrl,
+  });
+
   const http = await createHttpServer({ access, database, settings, log, rewriteUrl });
   const services = { scheduler, database, access };
   addAccessRoutes(http);
   restRoutes(http, services);
   workflowRoutes(http, services);
   holdRoutes(http, services);
+  alertRoutes(http, database, alerts);
+  reportRoutes(http, services);
+  metricsRoutes(http, { counts: telemetry.counts, database, vitals: () => scheduler.vitals });
   insightRoutes(http, services);
   await consoleRoutes(http);
   xxlConsoleRoutes(http, services);
@@ -132,6 +152,8 @@ async function assemble(
   const { port } = http.server.address() as AddressInfo;
   const host = settings.host.includes(':') ? `[${settings.host}]` : settings.host;
   const url = `${settings.tlsCert ? 'https' : 'http'}://${host}:${port}`;
+  alerts.start();
+  onStop(() => alerts.stop());
   if (settings.demo) {
     const { startDemo } = await import('./demo/demo.ts');
     onStop(await startDemo({ url, scheduler, tokens: access.executorTokens, log }));

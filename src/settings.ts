@@ -99,6 +99,19 @@ const SETTINGS = {
   },
   publicUrl: { spec: publicUrl.optional(), takes: 'url', help: 'where browsers reach Belfry, with any path prefix' },
 
+  environment: {
+    spec: text.max(64).default('default'),
+    takes: 'name',
+    help: 'what alerts call this installation, such as production (default)',
+  },
+  heartbeatUrl: {
+    spec: urlOf(/^https?$/, 'http:// or https://').optional(),
+    secret: true,
+    help: 'an outside monitor to call once a minute',
+  },
+  metricsToken: { spec: text.optional(), secret: true, help: 'a token that opens /metrics and nothing else' },
+  metricsPublic: { spec: onOff.default(false), help: 'serve /metrics without a token' },
+
   groupRoles: {
     spec: groupRoles.default({}),
     takes: 'mapping',

@@ -26,6 +26,7 @@ export interface Task {
   readonly number: number;
   readonly shard: number;
   readonly shards: number;
+  readonly traceparent?: string;
 }
 
 export interface Ending {
@@ -194,6 +195,10 @@ class RunView implements Run {
   get idempotencyKey(): string {
     // The planned time keeps keys apart across installations, whose run ids all start at 1.
     return `${encodeURIComponent(this.#app)}-${this.runId}-${this.shard}-${this.#execution.task.plannedAt}`;
+  }
+
+  get traceparent(): string | undefined {
+    return this.#execution.task.traceparent;
   }
 
   get signal(): AbortSignal {

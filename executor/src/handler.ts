@@ -23,6 +23,8 @@ export interface Run<Param = string> {
   readonly shards: number;
   /** The same for every attempt at this shard of this run, and for nothing else. */
   readonly idempotencyKey: string;
+  /** The attempt's W3C trace context, when the server traces runs. */
+  readonly traceparent: string | undefined;
   /** Aborts on a cancel, a time-out, or a shutdown that has used up its grace period. */
   readonly signal: AbortSignal;
   /** Writes to the run's log. */

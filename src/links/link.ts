@@ -82,6 +82,8 @@ export interface Delivery extends AttemptRef {
   readonly guarded: boolean;
   /** Ask first whether the executor is alive, or idle for this job, and send only if so. */
   readonly precheck: 'alive' | 'idle' | null;
+  /** The attempt's W3C trace context, when the server traces runs. */
+  readonly traceparent?: string;
 }
 
 export type Receipt =

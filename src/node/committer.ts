@@ -20,6 +20,7 @@ export interface CommitterContext {
   readonly owners: ReadonlyMap<number, Owner>;
   /** Whether the node's lease lets it start anything. */
   mayAct(): boolean;
+  onCommitted(ms: number): void;
   onStored(batch: Batch): void;
   /** The batch may or may not be stored, and its effects will never be performed. */
   onDropped(batch: Batch): void;
@@ -105,7 +106,7 @@ export class Committer {
   }
 
   async #store(batches: readonly Batch[]): Promise<void> {
-    const { database, clock, onStored, onDropped } = this.#context;
+    const { database, clock, onCommitted, onStored, onDropped } = this.#context;
     try {
       const commit = new GroupCommit(database);
       for (const batch of batches) {
@@ -113,7 +114,11 @@ export class Committer {
         const mustOwn = batch.owner.isSuspect || batch.envelopes.length > 0;
         commit.add(batch.owner.appId, batch.fence, batch.output, mailOf(batch), mustOwn);
       }
-      if (!commit.isEmpty) await commit.commit(clock.now());
+      if (!commit.isEmpty) {
+        const began = performance.now();
+        await commit.commit(clock.now());
+        onCommitted(performance.now() - began);
+      }
     } catch (error) {
       for (const batch of batches) {
         batch.owner.failed(batch, error, batches.length === 1);

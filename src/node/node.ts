@@ -5,6 +5,7 @@ import type { Logger } from 'pino';
 import type { Actor, Command, CommandName, Outcome } from '../engine/commands.ts';
 import type { Letter } from '../engine/events.ts';
 import { DEFAULT_LIMITS, type Limits } from '../engine/limits.ts';
+import type { Output } from '../engine/output.ts';
 import type { Link, LogPage, NoLog, Registration, Relay, Result } from '../links/link.ts';
 import { deleteApp, findOrCreateApp } from '../store/apps.ts';
 import type { Database } from '../store/database.ts';
@@ -29,6 +30,21 @@ import { startUpkeep } from './upkeep.ts';
 /** How long a stopping node waits for results that it holds to be stored. */
 const LAST_RESULTS_MS = 20_000;
 
+/** Sees what the node stores and delivers, for metrics and traces. It must be quick, and must not throw. */
+export interface Observer {
+  committed(ms: number): void;
+  stored(app: string, output: Output): void;
+  traceparent(rootId: number, attemptId: number): string | undefined;
+}
+
+export interface Vitals {
+  readonly ready: boolean;
+  readonly leaseValid: boolean;
+  /** How many it owns. */
+  readonly apps: number;
+  readonly lagMs: number;
+}
+
 export interface NodeOptions {
   readonly database: Database;
   readonly log: Logger;
@@ -36,6 +52,7 @@ export interface NodeOptions {
   readonly retentionMs: number;
   readonly limits?: Limits;
   readonly tokens: ExecutorTokens;
+  readonly observer?: Observer;
   linkFor(address: string): Link;
 }
 
@@ -57,7 +74,7 @@ export class Node implements Scheduler {
   #stopUpkeep = async (): Promise<void> => {};
 
   constructor(options: NodeOptions) {
-    const { database, log, zone, tokens, linkFor } = options;
+    const { database, log, zone, tokens, linkFor, observer } = options;
     const owners = this.#owners;
     const nodeId = this.#id;
     const ids = new IdPool(database);
@@ -78,6 +95,7 @@ export class Node implements Scheduler {
       tokens,
       logs: this.#logs,
       mayAct,
+      traceparent: (rootId, attemptId) => observer?.traceparent(rootId, attemptId),
       forward: (appId, letter) => void this.#post.deliver(appId, letter),
     });
     this.#committer = new Committer({
@@ -86,8 +104,10 @@ export class Node implements Scheduler {
       ids,
       owners,
       mayAct,
+      onCommitted: (ms) => observer?.committed(ms),
       onStored: (batch) => {
         performer.perform(batch);
+        observer?.stored(batch.owner.name, batch.output);
         if (batch.output.letters.length > 0) this.#post.collectNow();
       },
       onDropped: (batch) => performer.drop(batch),
@@ -123,6 +143,11 @@ export class Node implements Scheduler {
   /** Whether this node is the one that does what needs doing only once in the cluster. It may briefly be two. */
   get doesChores(): boolean {
     return this.#steward.doesChores;
+  }
+
+  get vitals(): Vitals {
+    const { lagMs } = this.#committer;
+    return { ready: this.isReady(), leaseValid: this.#lease.isValid, apps: this.#owners.size, lagMs };
   }
 
   async start(): Promise<void> {

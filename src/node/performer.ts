@@ -12,6 +12,7 @@ export interface PerformerContext {
   readonly tokens: ExecutorTokens;
   readonly logs: LogKeeper;
   mayAct(): boolean;
+  traceparent(rootId: number, attemptId: number): string | undefined;
   /** Gets a letter to the app's owner, wherever and whenever that is. */
   forward(appId: number, letter: Letter): void;
 }
@@ -53,10 +54,11 @@ export class Performer {
   #deliver(batch: Batch, effect: Effect & { kind: 'deliver' }, link: Link, peer: Peer): void {
     const { owner, engine } = batch;
     const { delivery } = effect;
+    const traceparent = this.#context.traceparent(effect.rootId, delivery.id);
     owner.delivering++;
     link.deliver(
       peer,
-      delivery,
+      traceparent ? { ...delivery, traceparent } : delivery,
       () => this.#permits(batch, effect),
       (receipt) => {
         owner.delivering--;

@@ -1,4 +1,5 @@
 /** Facts that belong to the whole installation: its sequences, its zone, and the hold after a restore. */
+import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import type { Actor } from '../engine/commands.ts';
 import type { Hold } from '../engine/records.ts';
@@ -54,12 +55,23 @@ export async function readSettings({ lookup }: Database, names: string[]): Promi
 export async function settleZone(database: Database, given: string | undefined, hostZone: string): Promise<string> {
   const { zone: stored } = await readSettings(database, ['zone']);
   if (given !== undefined && given !== stored) await database.commit([setting('zone', given)]);
-  if (given ?? stored) return given ?? stored ?? hostZone;
+  return given ?? stored ?? settleOnce(database, 'zone', hostZone);
+}
+
+/** Tells this installation from others, whose run ids start at 1 too. */
+export function installationId(database: Database): Promise<string> {
+  return settleOnce(database, 'id', randomUUID());
+}
+
+/** The first value that any node offers holds for all. */
+async function settleOnce(database: Database, name: string, value: string): Promise<string> {
+  const { [name]: stored } = await readSettings(database, [name]);
+  if (stored !== undefined) return stored;
   try {
-    await database.write.insertInto('belfry_settings').values({ name: 'zone', value: hostZone }).execute();
-    return hostZone;
+    await database.write.insertInto('belfry_settings').values({ name, value }).execute();
+    return value;
   } catch (error) {
-    if (error instanceof StoreError && error.failure === 'duplicate') return settleZone(database, given, hostZone);
+    if (error instanceof StoreError && error.failure === 'duplicate') return settleOnce(database, name, value);
     throw error;
   }
 }

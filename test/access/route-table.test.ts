@@ -13,20 +13,29 @@ import { StandIn } from '../support/xxl-stand-in.ts';
 
 /** Keep docs/security.md in step with this list. */
 const PUBLIC = [
-  /^\/(healthz|readyz|actuator\/health(\/readiness|\/liveness)?)$/,
+  /^\/(healthz|readyz|metrics|actuator\/health(\/readiness|\/liveness)?)$/,
   /^\/(login|logout|auth\/doLogin|auth\/logout)$/,
   /^\/api\/v1\/(openapi\.json|sign-in-methods|session)$/,
   /^\/(\*|assets\/\*)?$/,
 ];
 
-const UNKNOWN = { app: 'unknown', appId: 9999, jobId: 9999, runId: 9999, attemptId: 9999, tokenId: 9999 };
+const UNKNOWN = {
+  app: 'unknown',
+  appId: 9999,
+  jobId: 9999,
+  runId: 9999,
+  attemptId: 9999,
+  tokenId: 9999,
+  incidentId: 9999,
+};
 type Ids = typeof UNKNOWN;
 
 const timeless = (answer: string) => answer.replace(/\d{4}-\d\d-\d\dT[\d:.]+/g, '');
 
 /** Input that passes validation on any route, and names these ids wherever it can. */
 function requestFor({ method, url, owner }: DeclaredRoute, ids: Ids) {
-  const id = { app: ids.appId, job: ids.jobId, run: ids.runId }[owner?.of ?? ''] ?? ids.tokenId;
+  const id =
+    { app: ids.appId, job: ids.jobId, run: ids.runId, incident: ids.incidentId }[owner?.of ?? ''] ?? ids.tokenId;
   const inPath = {
     app: ids.app,
     job: 'work',
@@ -34,6 +43,7 @@ function requestFor({ method, url, owner }: DeclaredRoute, ids: Ids) {
     attempt: ids.attemptId,
     version: 1,
     user: 'viewer',
+    channel: 'chat',
     step: 'a',
     shard: 0,
     calendar: 'cn-workdays',
@@ -79,10 +89,29 @@ describe.each(DATABASE_KINDS)('on %s', (kind) => {
     const appId = (await admin(`PUT /apps/${app}`, { title: app })).id;
     const { id: tokenId, secret: token } = await admin(`POST /apps/${app}/executor-tokens`);
     executors.push(await StandIn.start({ app, token, admins: [server.url], handlers: { [app]: () => app } }));
-    const jobId = (await admin(`PUT /apps/${app}/jobs/work`, { handler: app, param: app, tags: [app] })).id;
+    const jobId = (
+      await admin(`PUT /apps/${app}/jobs/work`, {
+        handler: app,
+        param: app,
+        tags: [app],
+        alerts: { successWithin: '1ms' },
+      })
+    ).id;
     const runId = (await admin(`POST /apps/${app}/jobs/work/runs`)).id;
     await vi.waitUntil(async () => (await admin(`GET /runs/${runId}`)).state === 'succeeded', 30_000);
-    return { app, appId, tokenId, jobId, runId, attemptId: (await admin(`GET /runs/${runId}`)).attempts[0].id };
+    const { id: incidentId } = await vi.waitUntil(
+      async () => (await admin(`GET /incidents?app=${app}`)).items[0],
+      30_000,
+    );
+    return {
+      app,
+      appId,
+      tokenId,
+      incidentId,
+      jobId,
+      runId,
+      attemptId: (await admin(`GET /runs/${runId}`)).attempts[0].id,
+    };
   }
 
   /** What every route that names no app answers, without the times in it. */

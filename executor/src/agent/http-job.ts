@@ -61,6 +61,7 @@ function prepare({ method, url, headers = {}, body }: HttpAction, run: Run, used
   const all: Record<string, string> = {
     'user-agent': 'belfry-agent',
     'idempotency-key': run.idempotencyKey,
+    ...(run.traceparent && { traceparent: run.traceparent }),
     ...Object.fromEntries(own),
   };
   const type = all['content-type']?.toLowerCase() ?? '';

@@ -113,5 +113,6 @@ function environmentFor(run: Run, own: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
     BELFRY_SHARD: String(run.shard),
     BELFRY_SHARDS: String(run.shards),
     BELFRY_IDEMPOTENCY_KEY: run.idempotencyKey,
+    ...(run.traceparent && { TRACEPARENT: run.traceparent }),
   };
 }

@@ -53,6 +53,8 @@ export type WireAttempt = readonly [
   shards: number,
   /** Decline it if another attempt of the job is running. */
   alone: boolean,
+  /** Its W3C trace context, when the server traces runs. */
+  traceparent?: string,
 ];
 
 /** What the server asks. Each gets one `Answer`. */

@@ -124,7 +124,19 @@ export class Session implements OpenLink, Host, DialListener {
         declined.push(lacking(id, actions[action]));
         continue;
       }
-      const task = { id, sentAt, runId, jobId, jobName, param, plannedAt, number, shard, shards };
+      const task = {
+        id,
+        sentAt,
+        runId,
+        jobId,
+        jobName,
+        param,
+        plannedAt,
+        number,
+        shard,
+        shards,
+        traceparent: attempt[12],
+      };
       let obstacle = this.#obstacle(id, sentAt);
       if (!obstacle && (alone || number > 1)) {
         underWay ??= new Set(this.#active().flatMap((execution) => keysOf(execution.task)));

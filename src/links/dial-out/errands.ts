@@ -102,8 +102,10 @@ class RunMessage {
     const alone = errand.subject.precheck === 'idle';
     const index = this.#indexOf(action);
     this.#errands.push(errand);
-    this.#attempts.push([id, sentAt, runId, jobId, jobName, index, param, plannedAt, number, shard, shards, alone]);
-    this.#length += ATTEMPT_LENGTH + jobName.length + param.length;
+    const plain = [id, sentAt, runId, jobId, jobName, index, param, plannedAt, number, shard, shards, alone] as const;
+    const { traceparent = '' } = errand.subject;
+    this.#attempts.push(traceparent ? [...plain, traceparent] : plain);
+    this.#length += ATTEMPT_LENGTH + jobName.length + param.length + traceparent.length;
     return this.#length;
   }
 
