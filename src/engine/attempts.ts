@@ -144,8 +144,9 @@ export function takeResult(app: App, attempt: Attempt, result: Result): void {
     for (const [slot, holder] of holders) attempt.on.slots.set(slot, holder);
   } else takeWitness(app, attempt);
   attempt.final = result.final ?? false;
-  // Some executors report success for a handler that a kill ended.
-  if (attempt.kills > 0) endStopped(app, attempt, result.message);
+  // Some executors report success for a handler that a kill ended. One that dials out never does.
+  const trueSuccess = result.outcome === 'succeeded' && attempt.on.contact.via !== null;
+  if (attempt.kills > 0 && !trueSuccess) endStopped(app, attempt, result.message);
   else if (result.outcome === 'succeeded') endAttempt(app, attempt, 'succeeded', null, result.message);
   else endAttempt(app, attempt, result.outcome, result.outcome === 'failed' ? 'handler' : 'timeout', result.message);
 }

@@ -9,7 +9,7 @@ export const DEFAULT_LIMITS = {
   /** How long an idle or unreachable executor has to report. Java holds an undelivered result for 30 s at a time. */
   resultWait: 75_000,
   /** The same for an executor that dials out, which reports as soon as it is connected. */
-  dialOutResultWait: 30_000,
+  dialOutResultWait: 25_000,
   /** How long a killed attempt holds its slot without a result. */
   stopWait: 10 * 60_000,
   /** The most instants of one gap that `misfire: all` runs, and the most that one rerun starts. */

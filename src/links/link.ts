@@ -135,6 +135,8 @@ export interface LogPage {
   readonly kind: 'page';
   /** Plain text, with whole lines from the one asked for. Empty when there is nothing new. */
   readonly text: string;
+  /** Where the text starts, if the line asked for may have been left out of a capped log. */
+  readonly firstLine?: number;
   /** The line to ask for next, counted from 1. Never less than the one asked for. */
   readonly nextLine: number;
 }

@@ -33,13 +33,17 @@ export async function readStoredLog({ read }: Database, attemptId: number, fromL
   if (first === null) return null;
   const rows = ofAttempt.select(['first_line', 'line_count', 'content']).where('first_line', '>=', start ?? first);
   let text = '';
+  let firstLine = fromLine;
   let nextLine = fromLine;
   for (const row of await rows.orderBy('first_line').limit(ROWS_PER_PAGE).execute()) {
     if (row.first_line + row.line_count <= nextLine) continue;
+    // A page has consecutive lines, so it ends where the middle of a capped log was left out.
+    if (row.first_line > nextLine && text !== '') break;
+    if (text === '') firstLine = Math.max(nextLine, row.first_line);
     const skip = nextLine - row.first_line;
     text += skip > 0 ? row.content.split('\n').slice(skip).join('\n') : row.content;
     nextLine = row.first_line + row.line_count;
     if (text.length >= PAGE_CHARACTERS) break;
   }
-  return { kind: 'page', text, nextLine };
+  return { kind: 'page', text, firstLine, nextLine };
 }

@@ -176,3 +176,12 @@ test('a backfill runs past instants in order within its limit, behind scheduled 
   expect(rig.calls.map(({ param }) => param)).toEqual(['01-08', '01-09', '01-07', '01-06', '01-05', '01-04']);
   expect(mostAtOnce(rig.calls.filter(({ param }) => param !== '01-09'))).toBe(1);
 });
+
+test('a dial-out executor that finished in time while cut off is believed, and its run is not repeated', () => {
+  const rig = new EngineRig(undefined, []);
+  rig.register({ address: 'dial-out:a', via: 'node' });
+  rig.handlers.pay = () => ({ takes: 12_000, ignoresKill: true });
+  const run = rig.start(rig.save('pay', { handler: 'pay', timeout: '10s', retry: { times: 1, delay: 0 } }));
+  rig.pass(60_000);
+  expect([rig.status(run), rig.calls.length]).toEqual(['succeeded', 1]);
+});

@@ -68,5 +68,6 @@ function showExecutor({ registration, ...executor }: StoredExecutor): Executor {
     offers: offers ? { handlers: [...offers.handlers], scripts: [...offers.scripts], http: offers.http } : null,
     labels: registration?.labels ?? {},
     capacity: registration?.capacity ?? null,
+    clockSkewMs: registration?.clockSkewMs ?? null,
   };
 }

@@ -20,10 +20,11 @@ export async function searchLog(
     const page = await read(nextLine);
     if (page.kind !== 'page') return { matches, nextLine: null, missing: { code: page.kind, message: page.message } };
     if (page.nextLine === nextLine) return { matches, nextLine: null, missing: null };
+    const firstLine = page.firstLine ?? nextLine;
     for (const [index, content] of page.text.split('\n').entries()) {
       const at = content.search(pattern);
       if (at < 0) continue;
-      const line = nextLine + index;
+      const line = firstLine + index;
       matches.push({ line, text: content.slice(Math.max(0, at - CONTEXT), at + text.length + CONTEXT) });
       if (matches.length === limit) return { matches, nextLine: line + 1, missing: null };
     }

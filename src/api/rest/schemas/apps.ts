@@ -55,6 +55,7 @@ export const executorAnswer = z
       .nullable()
       .describe('What it can run. Null if it does not say, as with the executors of XXL-JOB.'),
     labels: z.record(z.string(), z.string()),
+    clockSkewMs: z.number().nullable().describe("How far its clock is ahead of the server's, if it says."),
     capacity: z.int().nullable(),
   })
   .meta({ id: 'Executor' });
