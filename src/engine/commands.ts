@@ -19,6 +19,12 @@ export interface ImportedJob {
   readonly inStepWith: number | null;
 }
 
+/** `expectVersion` is as for `save-job`. */
+export type JobChange = { name: string; expectVersion: number } & (
+  | { to: 'saved'; spec: JobSpec }
+  | { to: 'deleted' | 'restored' }
+);
+
 export interface Commands {
   /** Creates the job, brings back a deleted one, or makes a new version. An unchanged spec changes nothing. */
   'save-job': {
@@ -31,6 +37,11 @@ export interface Commands {
       renameOnClash?: boolean;
     };
     outcome: { jobId: number; version: number; created: boolean };
+  };
+  /** Makes all the changes in one commit, or none. The caller answers for the children that they name. */
+  'apply-jobs': {
+    ask: { changes: readonly JobChange[]; undoing?: boolean };
+    outcome: { jobId: number; version: number }[];
   };
   /** Deletes a job, keeping its history and versions. Its unfinished runs are cancelled. */
   'archive-job': { ask: { jobId: number }; outcome: null };

@@ -1,6 +1,7 @@
 import type { Receipt, Result } from '../links/link.ts';
 import { admit } from './admission.ts';
 import { configureApp, drainExecutor, setHold } from './app-commands.ts';
+import { applyJobs } from './apply-jobs.ts';
 import { noteLateResult, noteRepeat, takeReceipt, takeResult } from './attempts.ts';
 import { markSpent, rewind, shiftWaits } from './clock.ts';
 import type { Actor, Command, Outcome } from './commands.ts';
@@ -141,6 +142,8 @@ export class Engine {
     switch (command.kind) {
       case 'save-job':
         return saveJob(app, command, by, facts);
+      case 'apply-jobs':
+        return applyJobs(app, command, by, facts);
       case 'archive-job':
         return archiveJob(app, command, by);
       case 'restore-job':

@@ -49,7 +49,9 @@ export interface StoredRun {
 export interface Facts {
   /** The job with the name given, which the engine has been handed. */
   readonly jobId?: number | undefined;
-  /** An unused id, for a job that may have to be created. */
+  /** The same, for a letter that names many. */
+  readonly jobIds?: ReadonlyMap<string, number> | undefined;
+  /** An unused id, for a job that may have to be created. For many jobs, the first of as many. */
   readonly spareJobId?: number | undefined;
   /** The run that already answered the request key. */
   readonly requestRunId?: number | undefined;

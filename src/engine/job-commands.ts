@@ -19,12 +19,30 @@ export function findJob(app: App, jobId: number, { evenDeleted = false } = {}): 
   throw new Problem('not-found', 'job-not-found', `App ${app.record.name} has no job ${job?.name ?? jobId}.`);
 }
 
-function noFutureFire(): Problem {
+export function noFutureFire(): Problem {
   return new Problem('invalid', 'no-future-fire', 'The schedule has no future fire.', 'schedule');
 }
 
-function requireFutureFire(app: App, spec: JobSpec, anchorAt: number): void {
-  if (spec.enabled && readSchedule({ spec, anchorAt }, app.env.zone)?.next(app.now) === null) throw noFutureFire();
+/** Compared as stored: a field that is present but undefined is the same as none. */
+function same(a: unknown, b: unknown): boolean {
+  return isDeepStrictEqual(JSON.parse(JSON.stringify(a ?? null)), JSON.parse(JSON.stringify(b ?? null)));
+}
+
+/** Refuses a schedule that would never fire, unless the job is live with it already. */
+export function requireFutureFire(app: App, job: Job | undefined, spec: JobSpec): void {
+  const kept = job !== undefined && same(job.spec.schedule, spec.schedule);
+  if (!spec.enabled || (kept && job.isLive)) return;
+  const anchorAt = kept ? job.anchorAt : app.now;
+  if (readSchedule({ spec, anchorAt }, app.env.zone)?.next(app.now) === null) throw noFutureFire();
+}
+
+/** A job that is deleted counts as version 0, like one that never was. */
+export function checkVersion(job: Job | undefined, name: string, expected: number | undefined): void {
+  const current = job?.archivedAt === null ? job.version : 0;
+  if (expected === undefined || expected === current) return;
+  if (expected === 0) throw new Problem('conflict', 'job-exists', `A job named ${name} exists already.`);
+  const state = current === 0 ? 'does not exist' : `is at version ${current}`;
+  throw new Problem('conflict', 'version-conflict', `The edit is of version ${expected}, but the job ${state}.`);
 }
 
 /** The versions hold the scripts, so the audit trail gives only their size. */
@@ -39,19 +57,12 @@ function forAudit({ version, spec }: Job): unknown {
 export function saveJob(app: App, ask: Command<'save-job'>, by: Actor, facts: Facts): Outcome<'save-job'> {
   const named = app.jobs.get(facts.jobId ?? 0);
   const job = ask.renameOnClash ? undefined : named;
-  const current = job?.archivedAt === null ? job.version : 0;
-  if (ask.expectVersion !== undefined && ask.expectVersion !== current) {
-    if (ask.expectVersion === 0) throw new Problem('conflict', 'job-exists', `A job named ${ask.name} exists already.`);
-    const state = current === 0 ? 'does not exist' : `is at version ${current}`;
-    throw new Problem(
-      'conflict',
-      'version-conflict',
-      `The edit is of version ${ask.expectVersion}, but the job ${state}.`,
-    );
-  }
+  checkVersion(job, ask.name, ask.expectVersion);
+  requireFutureFire(app, job, ask.spec);
   if (job) {
+    const created = job.archivedAt !== null;
     editJob(app, job, ask.spec, by);
-    return { jobId: job.id, version: job.version, created: current === 0 };
+    return { jobId: job.id, version: job.version, created };
   }
   const id = facts.spareJobId;
   if (id === undefined) throw new Error('A new job needs an id.');
@@ -59,9 +70,8 @@ export function saveJob(app: App, ask: Command<'save-job'>, by: Actor, facts: Fa
   return { jobId: id, version: 1, created: true };
 }
 
-function createJob(app: App, id: number, name: string, spec: JobSpec, by: Actor): void {
+export function createJob(app: App, id: number, name: string, spec: JobSpec, by: Actor): Job {
   const { now } = app;
-  requireFutureFire(app, spec, now);
   const cursor = blankCursor(now);
   const times = { anchorAt: now, createdAt: now, updatedAt: now, archivedAt: null };
   const job = new Job({ id, name, version: 1, spec, paused: false, cursor, ...times }, app.env.zone);
@@ -70,20 +80,15 @@ function createJob(app: App, id: number, name: string, spec: JobSpec, by: Actor)
   planAfresh(app, job);
   noteDefinition(app, job);
   saveVersion(app, job, by, 'job.create', null);
+  return job;
 }
 
 export function editJob(app: App, job: Job, spec: JobSpec, by: Actor): void {
-  // Compared as stored: a field that is present but undefined is the same as none.
-  const same = (a: unknown, b: unknown): boolean =>
-    isDeepStrictEqual(JSON.parse(JSON.stringify(a ?? null)), JSON.parse(JSON.stringify(b ?? null)));
   if (job.archivedAt === null && same(job.spec, spec)) return;
   const rescheduled = !same(job.spec.schedule, spec.schedule);
   const replanned = rescheduled || job.isLive !== spec.enabled;
   const anchorAt = rescheduled ? app.now : job.anchorAt;
-  if (replanned) {
-    requireFutureFire(app, spec, anchorAt);
-    settleSchedule(app, job);
-  }
+  if (replanned) settleSchedule(app, job);
   const before = forAudit(job);
   const replaced = job.archivedAt === null ? job.spec : undefined;
   job.version++;

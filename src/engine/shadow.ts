@@ -15,7 +15,7 @@ export function importJobs(app: App, { jobs }: Command<'import-jobs'>, by: Actor
   const created: number[] = [];
   for (const imported of jobs) {
     const known = app.jobs.get(imported.id);
-    // An edit refuses a schedule that has run out, and that must not cost the rest of the batch.
+    // No edit may leave a job enabled on a schedule that has run out.
     const spent = readSchedule({ spec: imported.spec, anchorAt: app.now }, app.env.zone)?.next(app.now) === null;
     if (known) editJob(app, known, spent ? { ...imported.spec, enabled: false } : imported.spec, by);
     else created.push(createImported(app, imported, by).id);

@@ -17,6 +17,3 @@ export function fillValues(text: string, lookUp: (name: string) => string): stri
 export function escapeValues(text: string): string {
   return text.replace(VALUE, (all) => `$${all}`);
 }
-
-/** The comment in which an export says which of the server's edits it includes. */
-export const BASIS_COMMENT = 'belfry-export:';

@@ -2,7 +2,7 @@
 import { stringify } from 'yaml';
 import type { Definition } from '../api/apply/schemas.ts';
 import type { ScriptLanguage } from '../links/link.ts';
-import { BASIS_COMMENT, escapeValues } from './placeholders.ts';
+import { escapeValues } from './placeholders.ts';
 
 export interface ExportedApp {
   app: string;
@@ -34,8 +34,7 @@ export function toYaml(value: unknown): string {
 
 /** One YAML document, with its scripts in it. */
 export function jobFile({ app, basis, jobs }: ExportedApp): string {
-  const content = { app, jobs: new Map(jobs.map(({ name, spec }) => [name, spec])) };
-  return `${toYaml(content)}# ${BASIS_COMMENT} ${basis}\n`;
+  return toYaml({ app, exported: basis, jobs: new Map(jobs.map(({ name, spec }) => [name, spec])) });
 }
 
 /** The contents of a folder, by path: a file for each app, and its scripts in a folder of the same name. */

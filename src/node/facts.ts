@@ -20,6 +20,7 @@ function keysOf(letter: Letter): string[] {
   const { command } = letter;
   if (command.kind === 'start-run' && command.requestKey !== undefined)
     return [`key ${command.jobId} ${command.requestKey}`];
+  if (command.kind === 'apply-jobs') return ['children', ...jobNamesIn(letter).map((name) => `job ${name}`)];
   if (command.kind !== 'save-job') return [];
   return jobsStartedBy(command.spec).length > 0 ? [`job ${command.name}`, 'children'] : [`job ${command.name}`];
 }
@@ -46,6 +47,13 @@ function jobNameIn(letter: Letter): string | undefined {
   return letter.kind === 'command' && letter.command.kind === 'save-job' ? letter.command.name : undefined;
 }
 
+function jobNamesIn(letter: Letter): string[] {
+  if (letter.kind === 'command' && letter.command.kind === 'apply-jobs') {
+    return letter.command.changes.map(({ name }) => name);
+  }
+  return [jobNameIn(letter) ?? []].flat();
+}
+
 /** Hands the engine the jobs that the letters name, and returns each letter's facts, or why it is refused. */
 export async function gatherFacts(
   database: Database,
@@ -53,11 +61,7 @@ export async function gatherFacts(
   engine: Engine,
   letters: readonly Letter[],
 ): Promise<(Facts | Problem)[]> {
-  const named = await jobIdsByName(
-    database,
-    app.id,
-    letters.flatMap((letter) => jobNameIn(letter) ?? []),
-  );
+  const named = await jobIdsByName(database, app.id, letters.flatMap(jobNamesIn));
   const needsId = (letter: Letter): boolean =>
     letter.kind === 'command' &&
     letter.command.kind === 'save-job' &&
@@ -82,6 +86,10 @@ export async function gatherFacts(
     const { command } = letter;
     if ('jobId' in command) jobIds.add(command.jobId);
     if (command.kind === 'import-jobs' || command.kind === 'go-live') for (const { id } of command.jobs) jobIds.add(id);
+    if (command.kind === 'apply-jobs') {
+      const unknown = jobNamesIn(letter).filter((name) => !named.has(name)).length;
+      return { jobIds: named, spareJobId: unknown > 0 ? await takeNumbers(database, 'job', unknown) : undefined };
+    }
     if (command.kind === 'save-job') {
       const spareJobId = needsId(letter) ? nextJobId++ : undefined;
       const self = command.renameOnClash ? '' : command.name;

@@ -24,7 +24,15 @@ export interface Tables extends ImportTables, AccessTables, AlertTables, Insight
   /** Key: id. Unique: (app_id, name). */
   belfry_jobs: JobRow;
   /** Key: (job_id, version). */
-  belfry_job_versions: { job_id: number; version: number; spec: string; saved_at: number; saved_by: string };
+  belfry_job_versions: {
+    job_id: number;
+    version: number;
+    spec: string;
+    saved_at: number;
+    saved_by: string;
+    /** Set once job files hold this version, or have had the job deleted at it. */
+    applied: 'saved' | 'deleted' | null;
+  };
   /** Key: job_id. Index: (app_id, wake_at). */
   belfry_cursors: CursorRow;
   /**

@@ -1,3 +1,4 @@
+import { Problem } from '../../problem.ts';
 import { latestEditAt } from '../../store/queries/applied.ts';
 import { readApps } from '../../store/queries/apps.ts';
 import { searchJobs } from '../../store/queries/jobs.ts';
@@ -10,10 +11,15 @@ import { appAndName, listQuery } from '../rest/schemas/common.ts';
 import type { Services } from '../rest/services.ts';
 import { writeBasis } from './basis.ts';
 import { briefSpec } from './brief-spec.ts';
-import { definitionsAnswer } from './schemas.ts';
+import { carryOut } from './carry-out.ts';
+import { draftPlan } from './plan.ts';
+import { applyBody, definitionsAnswer, type Plan, planAnswer } from './schemas.ts';
 import { hideSecrets } from './secrets.ts';
 
 const tags = ['Jobs as code'];
+
+/** These calls carry whole installations, so they have limits of their own. */
+const WHOLE_FILES = { bodyLimit: 32 * 1024 * 1024, config: { right: 'signed-in', maxValues: 1_000_000 } } as const;
 
 export function applyRoutes(server: HttpServer, services: Services): void {
   const db = services.database.read;
@@ -40,4 +46,38 @@ export function applyRoutes(server: HttpServer, services: Services): void {
       return { ...page, basis };
     },
   );
+
+  const schema = { tags, body: applyBody, response: { 200: planAnswer } };
+
+  server.post(
+    '/api/v1/diff',
+    { ...WHOLE_FILES, schema: { ...schema, summary: 'Say what applying job files would change' } },
+    async (request) => (await draftPlan(services, request, request.body)).plan,
+  );
+
+  server.post(
+    '/api/v1/apply',
+    {
+      ...WHOLE_FILES,
+      schema: {
+        ...schema,
+        summary: 'Make the jobs of some apps what their files say',
+        description:
+          'Each change needs the rights that it would need alone. If it is refused, /diff lists every cause.',
+      },
+    },
+    async (request) => {
+      const draft = await draftPlan(services, request, request.body);
+      refuseUnfit(draft.plan, request.body.force);
+      await carryOut(services, request, draft);
+      return draft.plan;
+    },
+  );
+}
+
+function refuseUnfit({ faults: [fault], conflicts: [conflict] }: Plan, force: boolean): void {
+  const first = fault ?? (force ? undefined : conflict);
+  if (!first) return;
+  const message = [`${first.app}/${first.job}`, first.field, first.message].filter(Boolean).join(': ');
+  throw fault ? new Problem('invalid', 'invalid-jobs', message) : new Problem('conflict', 'jobs-in-conflict', message);
 }

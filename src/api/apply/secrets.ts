@@ -35,15 +35,16 @@ function mapTexts(value: unknown, path: string[], change: (text: string, path: s
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, [...path, key], change)]));
 }
 
-export function hideSecrets<Spec>(spec: Spec): Spec {
-  return mapTexts(spec, [], masked) as Spec;
+/** `value` is a job, or the part of one that lies at `path`. */
+export function hideSecrets<Value>(value: Value, path: string[] = []): Value {
+  return mapTexts(value, path, masked) as Value;
 }
 
 /** Puts back what `hideSecrets` took out of `stored`. The text round it must be as it was exported. */
-export function restoreSecrets(written: unknown, stored: JobSpec | undefined): unknown {
+export function restoreSecrets(written: unknown, stored: () => JobSpec | undefined): unknown {
   return mapTexts(written, [], (text, path) => {
     if (!text.includes(KEPT) || path.at(-1) === 'source') return text;
-    const kept = path.reduce<unknown>((value, key) => Object(value)[key], stored);
+    const kept = path.reduce<unknown>((value, key) => Object(value)[key], stored());
     if (typeof kept === 'string' && masked(kept, path) === text) return kept;
     const message = `${KEPT} stands for a secret, and this server has none in the same text. Give the value instead.`;
     throw new Problem('invalid', 'no-kept-secret', message, path.join('.'));

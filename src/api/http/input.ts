@@ -10,6 +10,13 @@ const MAX_PUBLIC_BODY_BYTES = 16 * 1024;
 /** Parsing and validating cost time per value, on the thread that fires jobs. This bounds nesting too. */
 const MAX_VALUES = 50_000;
 
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    /** In place of the usual limit on a body's JSON values. */
+    maxValues?: number;
+  }
+}
+
 /** Bodies are JSON. A missing or empty one, whatever its type, is validated as `{}`. */
 export function addInputHandling(server: FastifyInstance): void {
   server.addHook('onRoute', (route) => {
@@ -18,9 +25,10 @@ export function addInputHandling(server: FastifyInstance): void {
   const parseJson = server.getDefaultJsonParser('error', 'error');
   server.removeAllContentTypeParsers();
   server.addContentTypeParser<string>('application/json', { parseAs: 'string' }, (request, body, done) => {
+    const { maxValues = MAX_VALUES } = request.routeOptions.config;
     if (body === '') done(null, undefined);
-    else if (!hasTooManyValues(body)) void parseJson(request, body, done);
-    else done(new Problem('too-large', 'too-large', `The body is over the limit of ${MAX_VALUES} JSON values.`));
+    else if (!hasTooManyValues(body, maxValues)) void parseJson(request, body, done);
+    else done(new Problem('too-large', 'too-large', `The body is over the limit of ${maxValues} JSON values.`));
   });
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => {
     if (body.length === 0) done(null, undefined);
@@ -33,15 +41,15 @@ export function addInputHandling(server: FastifyInstance): void {
 }
 
 /** Every value but the first follows a comma or an opening bracket that is outside any string. */
-function hasTooManyValues(json: string): boolean {
-  if (json.length <= MAX_VALUES) return false;
+function hasTooManyValues(json: string, most: number): boolean {
+  if (json.length <= most) return false;
   let values = 0;
   let inString = false;
-  for (let at = 0; at < json.length && values <= MAX_VALUES; at++) {
+  for (let at = 0; at < json.length && values <= most; at++) {
     const character = json[at];
     if (character === '\\') at++;
     else if (character === '"') inString = !inString;
     else if (!inString && (character === ',' || character === '[' || character === '{')) values++;
   }
-  return values > MAX_VALUES;
+  return values > most;
 }

@@ -29,10 +29,11 @@ export async function demandRightsToSave(
   request: FastifyRequest,
   spec: JobSpec,
   current?: JobSpec,
+  inApp = request.appId,
 ): Promise<void> {
   const scripts = current && scriptsIn(current);
   for (const [name, script] of scriptsIn(spec)) {
-    if (!isDeepStrictEqual(script, scripts?.get(name))) demand(request, 'edit-scripts', request.appId);
+    if (!isDeepStrictEqual(script, scripts?.get(name))) demand(request, 'edit-scripts', inApp);
   }
   // A step hands the job it names a parameter of the author's choosing, so only `then` can be kept for free.
   for (const { reference: child, field } of jobsStartedBy(spec)) {

@@ -68,7 +68,14 @@ export const scheduling: Migration = {
       indexes: { name: { columns: ['app_id', 'name'], unique: true } },
     },
     belfry_job_versions: {
-      columns: { job_id: integer, version: integer, spec: text, saved_at: integer, saved_by: text },
+      columns: {
+        job_id: integer,
+        version: integer,
+        spec: text,
+        saved_at: integer,
+        saved_by: text,
+        applied: nullable(word),
+      },
       key: ['job_id', 'version'],
     },
     belfry_cursors: {

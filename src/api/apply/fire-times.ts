@@ -1,0 +1,45 @@
+import { isDeepStrictEqual } from 'node:util';
+import { noFutureFire } from '../../engine/job-commands.ts';
+import type { JobSpec } from '../../engine/job-spec.ts';
+import { readSchedule } from '../../engine/state/job.ts';
+import { likelyMistakes } from '../../schedule/cron/mistakes.ts';
+import { parseCron } from '../../schedule/cron/parse.ts';
+import { nextFires } from '../../schedule/preview.ts';
+import { english } from '../../schedule/wording/english.ts';
+import { iso } from '../rest/convert.ts';
+import { type Edit, isPresent } from './draft.ts';
+import type { Change } from './schemas.ts';
+
+const FIRES_SHOWN = 3;
+
+/** Says how edits move the times at which jobs fire. */
+export class FireTimes {
+  readonly #zone: string;
+  readonly #now: number;
+
+  constructor(zone: string, now: number) {
+    this.#zone = zone;
+    this.#now = now;
+  }
+
+  /** Throws a `Problem` for a new schedule that would never fire. */
+  compare({ spec, before, current }: Edit): { fires: Change['fires']; mistakes: string[] } {
+    const wasLive = isPresent(current) && before?.enabled === true;
+    const sameSchedule = isDeepStrictEqual(before?.schedule, spec?.schedule);
+    if (sameSchedule && wasLive === (spec?.enabled ?? false)) return { fires: null, mistakes: [] };
+    const anchorAt = current?.anchor_at ?? this.#now;
+    const from = wasLive ? this.#next(before, anchorAt) : [];
+    const to = this.#next(spec, sameSchedule ? anchorAt : this.#now);
+    if (spec?.enabled && spec.schedule && to.length === 0) throw noFutureFire();
+    const cron = spec?.schedule?.cron;
+    return {
+      fires: from.length + to.length > 0 ? { from, to } : null,
+      mistakes: cron === undefined ? [] : likelyMistakes(parseCron(cron), english),
+    };
+  }
+
+  #next(spec: JobSpec | undefined, anchorAt: number): string[] {
+    const schedule = spec?.enabled && readSchedule({ spec, anchorAt }, this.#zone);
+    return schedule ? nextFires(schedule, this.#now, FIRES_SHOWN).map((fire) => iso(fire)) : [];
+  }
+}
