@@ -16,6 +16,7 @@ import { metricsRoutes } from './api/metrics/routes.ts';
 import { reportRoutes } from './api/reports/routes.ts';
 import { restRoutes } from './api/rest/routes.ts';
 import { workflowRoutes } from './api/workflows/routes.ts';
+import { crontabRoutes } from './crontab/routes.ts';
 import { DialOutLink } from './links/dial-out/dial-out-link.ts';
 import { attachDialOut } from './links/dial-out/endpoint.ts';
 import { Node } from './node/node.ts';
@@ -26,6 +27,7 @@ import { settleZone } from './store/installation.ts';
 import { openDatabase } from './store/open.ts';
 import { Telemetry } from './telemetry/telemetry.ts';
 import { xxlConsoleRoutes } from './xxl/console/routes.ts';
+import { migrationRoutes } from './xxl/migration/routes.ts';
 import { normalizeXxlUrl, xxlExecutorRoutes } from './xxl/wire/executor-routes.ts';
 import { XxlLink } from './xxl/wire/xxl-link.ts';
 
@@ -99,6 +101,8 @@ async function assemble(
   restRoutes(http, services);
   workflowRoutes(http, services);
   holdRoutes(http, services);
+  crontabRoutes(http, services);
+  const startMoving = migrationRoutes(http, services, log, () => scheduler.doesChores);
   alertRoutes(http, database, alerts);
   reportRoutes(http, services);
   metricsRoutes(http, { counts: telemetry.counts, database, vitals: () => scheduler.vitals });
@@ -148,6 +152,7 @@ async function assemble(
   });
   await scheduler.start();
   onStop(() => scheduler.leave());
+  onStop(startMoving());
 
   const { port } = http.server.address() as AddressInfo;
   const host = settings.host.includes(':') ? `[${settings.host}]` : settings.host;

@@ -1,5 +1,6 @@
 /** Calls the API. It uses node:http, since loading `fetch` would double the time that a command takes. */
 import type { IncomingMessage } from 'node:http';
+import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import type { Page } from '../api/http/paging.ts';
 import type { ProblemDetails } from '../api/http/problems.ts';
@@ -25,6 +26,10 @@ export type Query = Record<string, string | number | boolean | undefined>;
 export interface CallOptions {
   query?: Query;
   body?: unknown;
+  /** A file to send as it is, in place of a body. */
+  upload?: Readable;
+  /** The answer may take many minutes. */
+  patient?: boolean;
   headers?: Record<string, string>;
 }
 
@@ -87,6 +92,7 @@ export class Client {
     const type = response.headers['content-type'] ?? '';
     if (status === 204) return null as Answer;
     if (status < 300 && type.includes('json')) return JSON.parse(body);
+    if (status < 300 && type.includes('sql')) return body as Answer;
     if (type.includes('problem+json')) throw this.#refusal(JSON.parse(body));
     const moved = response.headers.location ? `, pointing to ${response.headers.location}` : '';
     const message = `${this.url} answered with HTTP ${status}${moved}, and not as Belfry does. Check BELFRY_URL.`;
@@ -102,7 +108,7 @@ export class Client {
   async #exchange(
     method: string,
     target: string,
-    { query = {}, body, headers }: CallOptions,
+    { query = {}, body, upload, patient, headers }: CallOptions,
   ): Promise<{ response: IncomingMessage; body: string }> {
     const url = new URL(`${this.url}/api/v1${target}`);
     for (const [name, value] of Object.entries(query)) if (value !== undefined) url.searchParams.set(name, `${value}`);
@@ -110,9 +116,12 @@ export class Client {
     const json = body === undefined ? undefined : JSON.stringify(body);
     const allHeaders = { ...this.#headers, ...(json && { 'content-type': 'application/json' }), ...headers };
     const response = await new Promise<IncomingMessage>((resolve, reject) => {
-      const sent = request(url, { method, headers: allHeaders, timeout: SILENCE_MS }, resolve);
+      const sent = request(url, { method, headers: allHeaders, timeout: patient ? 0 : SILENCE_MS }, resolve);
       sent.on('timeout', () => sent.destroy(new Error(`silent for ${SILENCE_MS / 1000} s`)));
-      sent.on('error', reject).end(json);
+      sent.on('error', reject);
+      if (upload)
+        upload.on('error', (error) => sent.destroy(error)).pipe(sent.setHeader('content-type', 'application/sql'));
+      else sent.end(json);
     });
     return { response, body: await text(response) };
   }

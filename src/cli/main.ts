@@ -6,6 +6,8 @@ import { VERSION } from '../version.ts';
 import { addAdminCommands } from './admin.ts';
 import { addBackupCommands } from './backup.ts';
 import { addExportCommand } from './export.ts';
+import { addImportCommands } from './migrate-import.ts';
+import { addMoveCommands } from './migrate-moves.ts';
 import { addServeCommand } from './serve.ts';
 import { note } from './terminal.ts';
 
@@ -13,7 +15,11 @@ const program = new Command('belfry').description('A distributed job scheduler')
 program.enablePositionalOptions();
 
 program.commandsGroup('Jobs as code:');
-addExportCommand(program);
+const exportCommand = addExportCommand(program);
+
+program.commandsGroup('Migrating:');
+addImportCommands(program, exportCommand);
+addMoveCommands(program);
 
 program.commandsGroup('The server:');
 const takeSettings = [addServeCommand(program), addAdminCommands(program)];

@@ -31,7 +31,10 @@ interface CrontabFlags extends ClientFlags {
 export function addImportCommands(program: Command, exportCommand: Command): void {
   const parent = program.command('import').description('bring jobs from XXL-JOB or from a crontab');
   changeCommand(parent, 'xxl-job', 'import apps, jobs and users into shadow, where nothing is delivered')
-    .argument('<source>', "a mysql:// or postgres:// URL, a dump (- for standard input), or self for Belfry's own database")
+    .argument(
+      '<source>',
+      "a mysql:// or postgres:// URL, a dump (- for standard input), or self for Belfry's own database",
+    )
     .requiredOption('--zone <zone>', "the old server's time zone; its Docker image uses Asia/Shanghai")
     .option('--database-zone <zone>', 'the serverTimezone of its JDBC URL, if that differs')
     .option('--dry-run', 'print the report, and change nothing')
@@ -47,7 +50,12 @@ export function addImportCommands(program: Command, exportCommand: Command): voi
     .option('--enable', 'start the jobs; first take them out of cron')
     .option('--dry-run', 'print the report, and change nothing')
     .action(importCrontab);
-  withUrl(exportCommand.enablePositionalOptions().command('xxl-job').description("write jobs as SQL for XXL-JOB's MySQL tables"))
+  withUrl(
+    exportCommand
+      .enablePositionalOptions()
+      .command('xxl-job')
+      .description("write jobs as SQL for XXL-JOB's MySQL tables"),
+  )
     .option('-a, --app <app>', 'only this app')
     .option('--zone <zone>', "XXL-JOB's time zone, if not the server's")
     .option('-o, --out <file>', 'write a new file instead of printing')
@@ -87,7 +95,9 @@ function wordReport({ dryRun, changed, counts, notes }: Report): string {
     Runs: counts.runs,
     'Left out': notes.reduce((sum, { level, count }) => sum + (level === 'error' ? count : 0), 0),
   });
-  const done = changed ? 'Imported. No job fires until its app is cut over: see belfry cutover.' : 'Nothing has changed.';
+  const done = changed
+    ? 'Imported. No job fires until its app is cut over: see belfry cutover.'
+    : 'Nothing has changed.';
   return [...sections, summary, dryRun ? 'This was a dry run: nothing was changed.' : done].join('\n\n');
 }
 

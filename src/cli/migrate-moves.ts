@@ -50,7 +50,8 @@ export function addMoveCommands(program: Command): void {
 }
 
 function wordStatus({ offer, apps }: MigrationStatus): string {
-  if (offer) return `This database has ${offer.jobs} jobs of XXL-JOB. Import them: belfry import xxl-job self --zone ZONE`;
+  if (offer)
+    return `This database has ${offer.jobs} jobs of XXL-JOB. Import them: belfry import xxl-job self --zone ZONE`;
   return table(apps, {
     APP: (app) => app.name,
     STAGE: (app) => app.stage,
@@ -89,11 +90,13 @@ async function compare(names: string[], flags: ClientFlags & { period: string })
 }
 
 async function moveApps(call: string, goal: MovingApp['stage'], names: string[], flags: MoveFlags): Promise<void> {
-  if (Boolean(flags.all) === names.length > 0) throw new Problem('invalid', 'invalid-input', 'Name the apps, or give --all.');
+  if (Boolean(flags.all) === names.length > 0)
+    throw new Problem('invalid', 'invalid-input', 'Name the apps, or give --all.');
   const client = connect(flags);
   const { ignore, from, oldServerStopped } = flags;
   const body = { apps: flags.all ? 'all' : names, ignore, from, oldServerStopped };
-  const chosen = ({ apps }: MigrationStatus): MovingApp[] => apps.filter(({ name }) => flags.all || names.includes(name));
+  const chosen = ({ apps }: MigrationStatus): MovingApp[] =>
+    apps.filter(({ name }) => flags.all || names.includes(name));
   const said = new Map<string, string>();
   let apps = chosen(await client.call('POST', `/migration/${call}`, { body, patient: true }));
   const isMoving = ({ stage }: MovingApp): boolean => stage !== 'live' && stage !== 'shadow';
@@ -106,7 +109,11 @@ async function moveApps(call: string, goal: MovingApp['stage'], names: string[],
     await sleep(POLL_MS);
     apps = chosen(await client.get('/migration'));
   }
-  show(flags, apps, () => apps.map(({ name, stage }) => `${name}: ${STAGES[stage]}.`).join('\n') || 'No app is imported.');
+  show(
+    flags,
+    apps,
+    () => apps.map(({ name, stage }) => `${name}: ${STAGES[stage]}.`).join('\n') || 'No app is imported.',
+  );
   // Someone else turned it round.
   if (flags.wait && apps.some(({ stage }) => stage !== goal)) process.exitCode = EXIT_NEGATIVE;
 }

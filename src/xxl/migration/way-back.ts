@@ -63,7 +63,11 @@ export async function handBack(move: Move): Promise<Waiting | null> {
   }
   const { from } = await scheduler.command(app.id, { kind: 'enter-shadow', afterMs: old ? NOTICE_MS : 0 }, by);
   // A cut-over that is called off never left shadow, and puts back exactly what it took.
-  if (old) await startJobs(old, from === FULL_SHADOW ? Object.entries(handover.saved ?? {}) : await startsFrom(move, old, from));
+  if (old)
+    await startJobs(
+      old,
+      from === FULL_SHADOW ? Object.entries(handover.saved ?? {}) : await startsFrom(move, old, from),
+    );
   await updateMove(database, app, {
     stage: 'draining',
     handover: { by: handover.by, ignore: handover.ignore, returnAt: from },

@@ -2,7 +2,7 @@
 import { Problem } from '../../../problem.ts';
 import { CATALOG, type CatalogTable, tableNamed } from '../source/source.ts';
 import { DumpTable } from './dump-table.ts';
-import { assignmentIn, conditionIn, isMark, isWord, listIn, split, Unreadable, evaluate } from './expressions.ts';
+import { assignmentIn, conditionIn, evaluate, isMark, isWord, listIn, split, Unreadable } from './expressions.ts';
 import { type Lexer, type Token, unescapePostgres } from './lexer.ts';
 
 const MAX_STATEMENT_TOKENS = 200_000;
