@@ -25,5 +25,9 @@ export function RunLink({ id }: { id: number }): ReactNode {
 }
 
 export function AppLink({ app }: { app: string }): ReactNode {
-  return <Link to={appPath(app)}>{app}</Link>;
+  return (
+    <Link className="nowrap" to={appPath(app)}>
+      {app}
+    </Link>
+  );
 }

@@ -75,15 +75,17 @@ export function ListTable<Row extends object>(props: ListTableProps<Row>): React
 
   return (
     <section className="panel">
-      <div className="toolbar">
-        <div className="row grow">{props.filters}</div>
-        <div className="tools">
-          <Button type="text" icon={<ReloadOutlined />} aria-label={c('refresh')} onClick={() => query.refetch()} />
-          <Popover trigger="click" placement="bottomRight" content={chooser}>
-            <Button type="text" icon={<TableOutlined />} aria-label={c('columns')} />
-          </Popover>
+      {props.filters && (
+        <div className="toolbar">
+          <div className="row grow">{props.filters}</div>
+          <div className="tools">
+            <Button type="text" icon={<ReloadOutlined />} aria-label={c('refresh')} onClick={() => query.refetch()} />
+            <Popover trigger="click" placement="bottomRight" content={chooser}>
+              <Button type="text" icon={<TableOutlined />} aria-label={c('columns')} />
+            </Popover>
+          </div>
         </div>
-      </div>
+      )}
       {ticked.length > 0 && (
         <div className="bulk row">
           <strong>{c('selected', { count: ticked.length })}</strong>

@@ -40,8 +40,17 @@ function themeOf(dark: boolean): ThemeConfig {
     components: {
       Button: { primaryShadow: 'none', dangerShadow: 'none', defaultShadow: 'none', dangerColor: surface },
       Form: { itemMarginBottom: 14, verticalLabelPadding: '0 0 4px' },
+      Input: { colorTextDisabled: quiet },
+      Select: { colorTextDisabled: quiet },
       Segmented: { trackBg: dark ? '#0e121d' : '#eceff5', itemColor: quiet },
-      Table: { headerBg: wash, headerColor: quiet, headerBorderRadius: 0, rowHoverBg: wash, cellPaddingInlineSM: 12 },
+      Table: {
+        headerBg: wash,
+        headerColor: quiet,
+        headerBorderRadius: 0,
+        rowHoverBg: wash,
+        cellPaddingInlineSM: 10,
+        cellPaddingBlockSM: 6,
+      },
       Tabs: { itemSelectedColor: link, itemHoverColor: link, inkBarColor: link, horizontalItemPadding: '6px 0 10px' },
     },
   };

@@ -56,7 +56,12 @@ export function ExecutorTable({ app, filters }: { app: string | undefined; filte
       ),
     },
     !app && { key: 'app', title: c('app'), minor: true, render: (each) => <AppLink app={each.app} /> },
-    { key: 'joined', title: t('joined'), minor: true, render: (each) => t(wayOf(each)) },
+    {
+      key: 'joined',
+      title: t('joined'),
+      minor: true,
+      render: (each) => <span className="nowrap">{t(wayOf(each))}</span>,
+    },
     { key: 'offers', title: t('offers'), minor: true, render: (each) => <Offers executor={each} /> },
     { key: 'beat', title: t('beat'), minor: true, render: ({ beatAt }) => beatAt && <Ago at={beatAt} /> },
     { key: 'actions', title: c('actions'), align: 'right', render: (each) => <DrainButton executor={each} /> },

@@ -40,7 +40,7 @@ export default function JobsPage(): ReactNode {
     {
       key: 'job',
       title: c('job'),
-      width: '30%',
+      width: '34%',
       render: (job) => (
         <>
           <JobLink {...job} /> <Chips of={job.tags} />
@@ -62,9 +62,20 @@ export default function JobsPage(): ReactNode {
       key: 'action',
       title: t('action'),
       minor: true,
-      render: ({ handler, action }) => (handler ? <code>{handler}</code> : action && t(action)),
+      width: '14%',
+      render: ({ handler, action }) => (
+        <div className="clip" title={handler}>
+          {handler ? <code className="nowrap">{handler}</code> : action && t(action)}
+        </div>
+      ),
     },
-    { key: 'owner', title: t('owner'), minor: true, render: (job) => job.owner },
+    {
+      key: 'owner',
+      title: t('owner'),
+      width: '11%',
+      minor: true,
+      render: (job) => <div className="clip">{job.owner}</div>,
+    },
     {
       key: 'actions',
       title: c('actions'),

@@ -67,8 +67,9 @@ export function VersionsTab({ job }: { job: Job }): ReactNode {
             onClick={() => setUrl({ version: String(each.version), against: undefined })}
           >
             <b>v{each.version}</b>
-            <span className="grow clip">
-              {each.savedBy} {each.version === job.version && <Pill tone="good">{t('current')}</Pill>}
+            {each.version === job.version && <Pill tone="good">{t('current')}</Pill>}
+            <span className="grow clip" title={each.savedBy}>
+              {each.savedBy}
             </span>
             <span className="quiet">
               <Time at={each.savedAt} />

@@ -50,11 +50,18 @@ export function ConcernTiles({ concerns, app }: { concerns: Concerns; app: strin
   );
 }
 
-/** One line for each job in trouble, with why. What has recovered comes last. */
+/** One line for each job in trouble, with why. Each kind gets a turn, and what has recovered comes last. */
 export function Attention({ concerns }: { concerns: Concerns }): ReactNode {
   const t = useTexts();
   const lines = (['failing', 'stuck', 'late', 'missed'] as const)
-    .flatMap((kind) => concerns[kind].examples.map((example, rank) => ({ kind, rank, ...example })))
+    .flatMap((kind) =>
+      concerns[kind].examples.map((example, rank) => ({
+        kind,
+        rank,
+        ...example,
+        count: Math.max(example.runs, example.run.count),
+      })),
+    )
     .sort((a, b) => Number(a.recovered) - Number(b.recovered) || a.rank - b.rank)
     .slice(0, MOST_LISTED);
   return (
@@ -64,7 +71,7 @@ export function Attention({ concerns }: { concerns: Concerns }): ReactNode {
           <CheckCircleFilled aria-hidden /> {t('allWell')}
         </div>
       )}
-      {lines.map(({ kind, run, runs, recovered }) => (
+      {lines.map(({ kind, run, count, recovered }) => (
         <Link key={`${kind} ${run.jobId}`} className="concern" to={runPath(run.id)}>
           <span>
             {kind === 'stuck' || kind === 'late' ? <Pill tone="warn">{t(kind)}</Pill> : <StatePill {...run} />}
@@ -74,9 +81,7 @@ export function Attention({ concerns }: { concerns: Concerns }): ReactNode {
               <span className="quiet">{run.app} / </span>
               {run.job}
             </b>{' '}
-            <span className="quiet">
-              {runs * run.count > 1 && t('times', { count: kind === 'missed' ? run.count : runs })}
-            </span>{' '}
+            <span className="quiet">{count > 1 && t('times', { count })}</span>{' '}
             {recovered && <span className="tone-good inked">· {t('recovered')}</span>}
             <Why run={run} />
           </div>

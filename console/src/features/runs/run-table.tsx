@@ -25,7 +25,16 @@ export function RunTable({ of }: { of?: { app: string; job: string } }): ReactNo
 
   const columns: (Column<RunSummary> | false)[] = [
     { key: 'id', title: t('run'), width: 80, render: (run) => <RunLink id={run.id} /> },
-    !of && { key: 'job', title: c('job'), render: (run) => <JobLink app={run.app} name={run.job} /> },
+    !of && {
+      key: 'job',
+      title: c('job'),
+      width: '25%',
+      render: (run) => (
+        <div className="clip">
+          <JobLink app={run.app} name={run.job} />
+        </div>
+      ),
+    },
     {
       key: 'state',
       title: c('state'),
@@ -45,12 +54,18 @@ export function RunTable({ of }: { of?: { app: string; job: string } }): ReactNo
       minor: true,
       render: (run) => <Elapsed from={run.startedAt} to={run.endedAt} />,
     },
-    { key: 'result', title: t('result'), width: '26%', minor: true, render: (run) => <Why run={run} /> },
-    { key: 'cause', title: t('cause'), width: 96, minor: true, render: (run) => say(CAUSES[run.cause]) },
+    { key: 'result', title: t('result'), width: '24%', minor: true, render: (run) => <Why run={run} /> },
+    {
+      key: 'cause',
+      title: t('cause'),
+      width: 96,
+      minor: true,
+      render: (run) => <span className="nowrap">{say(CAUSES[run.cause])}</span>,
+    },
     {
       key: 'executor',
       title: t('executor'),
-      width: '14%',
+      width: '12%',
       minor: true,
       render: ({ shards, executor }) => (
         <div className="clip quiet" title={executor ?? undefined}>

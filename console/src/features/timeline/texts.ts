@@ -8,7 +8,7 @@ export const useTexts = defineTexts({
   others: ['Cancelled, skipped or missed', '取消、跳过或错过'],
   coming: ['Coming', '即将触发'],
   now: ['Now', '现在'],
-  peak: ['Next peak', '下一个高峰'],
+  peak: ['Busiest hour ahead', '未来最繁忙的一小时'],
   quietest: ['Quietest hour ahead', '未来最空闲的一小时'],
   ahead: ['Fires in the next 24 hours', '未来 24 小时触发次数'],
   working: ['The coming fires are being worked out…', '正在计算未来的触发时间…'],

@@ -78,7 +78,7 @@ function Outlook({ ahead }: { ahead: Quarter[] }): ReactNode {
   const total = (quarters: Quarter[]): number => quarters.reduce((sum, { coming }) => sum + coming, 0);
   // Part of the present quarter has passed, which would make it look quiet.
   const hours = ahead.slice(1, -3).map(({ at }, index) => ({ at, coming: total(ahead.slice(index + 1, index + 5)) }));
-  const [peak] = ahead.toSorted((a, b) => b.coming - a.coming);
+  const [peak] = hours.toSorted((a, b) => b.coming - a.coming);
   const [quietest] = hours.toSorted((a, b) => a.coming - b.coming);
   const figure = (label: string, when: { at: string; coming: number } | undefined): ReactNode =>
     when && (

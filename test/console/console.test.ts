@@ -1,0 +1,335 @@
+/** One browser and one server for every test, which is why they share a file. Each test has an app of its own. */
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Browser, Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { Executor } from '../../executor/src/index.ts';
+import { Belfry, EXECUTOR_TOKEN } from '../support/belfry.ts';
+import { type Handler, untilKilled } from '../support/xxl-stand-in.ts';
+import {
+  choose,
+  expectAccessible,
+  hasChromium,
+  launch,
+  press,
+  pressAndConfirm,
+  sees,
+  signIn,
+  type Visit,
+  visit,
+} from './browser.ts';
+import { tlsProxy } from './tls-proxy.ts';
+
+describe.runIf(hasChromium)('the console', { timeout: 180_000 }, () => {
+  let browser: Browser;
+  let belfry: Belfry;
+  let storageState: Visit['storageState'];
+
+  beforeAll(async () => {
+    [browser, belfry] = await Promise.all([launch(), Belfry.start()]);
+  });
+  afterAll(() => Promise.all([browser?.close(), belfry?.dispose()]));
+
+  /** As the administrator, who signs in once. */
+  async function open(path: string, options: Visit = {}) {
+    const page = await visit(browser, belfry.url + path, { storageState, ...options });
+    if (!storageState) await signIn(page);
+    storageState ??= await page.context().storageState();
+    return page;
+  }
+
+  async function runOf(app: string, work: Handler, job: object = {}) {
+    const executor = await belfry.executor({ app, handlers: { work } });
+    await belfry.ok('PUT', `/apps/${app}/jobs/work`, { handler: 'work', ...job });
+    return { executor, id: (await belfry.ok('POST', `/apps/${app}/jobs/work/runs`)).id };
+  }
+
+  async function firesAfter(page: Page, day: string) {
+    await page.getByLabel('Preview after').fill(day);
+    await page.getByLabel('Cron expression').click();
+    return () => page.getByRole('region', { name: 'Next fires' }).locator('time').allTextContents();
+  }
+
+  test('leads from an empty install to a job whose run is watched and cancelled', async () => {
+    const page = await open('/');
+    await sees(page, `executor.setAdminAddresses("${belfry.url}")`);
+    await expectAccessible(page);
+
+    let goOn = () => {};
+    const executor = new Executor({ url: belfry.url, app: 'shop', token: EXECUTOR_TOKEN, signals: false });
+    executor.handle('settle', async ({ log, param, signal }) => {
+      log.info(`settling \u001b[31m${param}\u001b[0m`);
+      await new Promise<void>((resolve) => {
+        goOn = resolve;
+      });
+      log.info('half way');
+      await once(signal, 'abort');
+    });
+    await executor.start();
+    onTestFinished(() => executor.stop({ graceMs: 0 }));
+    await sees(page, 'Needs attention');
+
+    await page.keyboard.press('Control+k');
+    await page.getByRole('combobox', { name: 'Find a job' }).fill('new job');
+    await page.keyboard.press('Enter');
+    await choose(page, 'App', 'shop');
+    await page.getByLabel('Name', { exact: true }).fill('日结');
+    await page.getByRole('combobox', { name: 'Handler' }).click();
+    await page.getByTitle('settle').click();
+    await page.getByLabel('Parameter').fill('everything');
+    await page.getByRole('button', { name: 'Monthly' }).click();
+    await press(page, 'Save');
+    await pressAndConfirm(page, 'Run now');
+
+    const log = page.getByRole('log');
+    expect(await log.getByText('everything', { exact: true }).getAttribute('style')).toContain('color');
+    goOn();
+    await log.getByText('half way').waitFor();
+    await pressAndConfirm(page, 'Cancel run');
+    await sees(page, 'A user cancelled it.');
+    expect(await belfry.runs({ app: 'shop' })).toMatchObject([{ job: '日结', state: 'cancelled', by: 'admin' }]);
+  });
+
+  test('keeps a cron expression as it was typed, and says what it means', async () => {
+    const path = '/apps/cron/jobs/weekdays';
+    const before = await belfry.ok('PUT', path, {
+      handler: 'work',
+      schedule: { cron: '0 0 9 ? * 2-6' },
+      enabled: false,
+      retry: { times: 1, maxDelay: '5m' },
+    });
+    const page = await open(`${path}/edit`);
+    await sees(page, /Monday (to|through) Friday/);
+    await expect
+      .poll(await firesAfter(page, '2022-06-05'))
+      .toEqual(['06', '07', '08', '09', '10', '13'].map((day) => `2022-06-${day} 09:00:00`));
+    await page.getByTitle('YAML').click();
+    await sees(page, 'maxDelay');
+    await page.getByTitle('Form').click();
+    await press(page, 'Save');
+    await page.waitForURL(belfry.url + path);
+    expect(await belfry.ok('GET', path)).toEqual(before);
+  });
+
+  test('refuses a bad cron expression by its field, and builds a good one', async () => {
+    const page = await open('/jobs/new?app=cron', { refusals: [400, 404] });
+    const expression = page.getByLabel('Cron expression');
+    await page.getByLabel('Name', { exact: true }).fill('built');
+    await page.getByRole('combobox', { name: 'Handler' }).fill('work');
+    await expression.fill('0 0 12 ? * 6#2?');
+    await press(page, 'Save');
+    await page
+      .locator('.ant-form-item-explain-error')
+      .getByText(/weekday/)
+      .waitFor();
+
+    await expression.fill('0 0 3 * * ?');
+    await choose(page, 'Day', 'Chosen');
+    await choose(page, 'Month', 'Step');
+    await choose(page, 'Month From', '2');
+    await page.getByLabel('Month every').fill('3');
+    await expect.poll(() => expression.inputValue()).toBe('0 0 3 1 2/3 ?');
+    const fires = await firesAfter(page, '2025-09-15');
+    await expect
+      .poll(async () => (await fires()).slice(0, 3))
+      .toEqual(['2025-11-01 03:00:00', '2026-02-01 03:00:00', '2026-05-01 03:00:00']);
+    await press(page, 'Save');
+    await page.waitForURL('**/apps/cron/jobs/built');
+    expect((await belfry.ok('GET', '/apps/cron/jobs/built')).schedule).toEqual({ cron: '0 0 3 1 2/3 ?' });
+  });
+
+  test('reports a conflicting edit, and restores an earlier version', async () => {
+    const path = '/apps/edits/jobs/work';
+    await belfry.ok('PUT', path, { handler: 'work', owner: 'first' });
+    const page = await open(`${path}/edit`, { refusals: [409] });
+    await page.getByLabel('Owner').fill('mine');
+    await belfry.ok('PUT', path, { handler: 'work', owner: 'theirs' });
+    await press(page, 'Save');
+    await sees(page, 'Someone else changed this job');
+    expect(await belfry.ok('GET', path)).toMatchObject({ owner: 'theirs', version: 2 });
+
+    await press(page, 'Go on with mine');
+    await press(page, 'Save');
+    await page.getByRole('tab', { name: 'Versions' }).click();
+    expect(await belfry.ok('GET', path)).toMatchObject({ owner: 'mine', version: 3 });
+    await page.getByRole('button', { name: /^v1/ }).click();
+    await pressAndConfirm(page, 'Restore this version');
+    expect(await belfry.ok('GET', path)).toMatchObject({ owner: 'first', version: 4 });
+  });
+
+  test('saves a script and shows its test run beside it', async () => {
+    const executor = await belfry.executor({ app: 'scripts', handlers: { GLUE_SHELL: ({ log }) => log('tidied up') } });
+    await belfry.ok('PUT', '/apps/scripts/jobs/tidy', { script: { language: 'shell', source: 'echo old' } });
+    const page = await open('/apps/scripts/jobs/tidy?tab=script');
+    await page.getByRole('textbox', { name: 'Source' }).fill('echo new');
+    await press(page, 'Save and test');
+    await page.getByRole('log').getByText('tidied up').waitFor();
+    expect(executor.deliveries).toMatchObject([{ glueSource: 'echo new' }]);
+  });
+
+  test('tells kinds of failure apart, keeps the filter in the URL, and reruns in bulk', async () => {
+    const { id } = await runOf('fails', () => Promise.reject(new Error('out of stock')));
+    await belfry.ok('PUT', '/apps/fails/jobs/typo', { handler: 'wrok' });
+    await belfry.runLike((await belfry.ok('POST', '/apps/fails/jobs/typo/runs')).id, { state: 'failed' });
+    const { plannedAt } = await belfry.runLike(id, { state: 'failed' });
+
+    const page = await open('/?app=fails');
+    await sees(page, 'The executor has no such handler.');
+    await page.getByRole('link', { name: /^Failed 2/ }).click();
+    await sees(page, 'Not delivered');
+    await choose(page, 'Kind of failure', 'Handler failed');
+    await page.reload();
+    await sees(page, 'out of stock');
+    expect(await page.getByRole('cell', { name: 'Not delivered' }).count()).toBe(0);
+    await page.getByRole('checkbox', { name: 'Select all' }).check();
+    await pressAndConfirm(page, 'Run again');
+    expect(await belfry.runs({ app: 'fails', cause: 'rerun' })).toMatchObject([{ continues: id, plannedAt }]);
+  });
+
+  test('draws a small part of a long log, searches and downloads all of it, and says why one is missing', async () => {
+    const lines = Array.from({ length: 30_000 }, (_, index) => `row ${index}.`);
+    const { id, executor } = await runOf('logs', ({ log }) =>
+      log(`${lines.join('\n')}\n${'x'.repeat(100_000)}\nthe end`),
+    );
+    await belfry.runLike(id, { state: 'succeeded' });
+    const page = await open(`/runs/${id}`);
+    await page.getByRole('log').getByText('the end').waitFor();
+    expect((await page.getByRole('log').innerText()).length).toBeLessThan(10_000);
+    await page.getByLabel('Search the log').fill('row 77.');
+    await page.getByRole('button', { name: 'row 77.' }).click();
+    await page.getByRole('log').getByText('row 77.').waitFor();
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByLabel('Download', { exact: true }).click(),
+    ]);
+    expect(await readFile(await download.path(), 'utf8')).toContain(lines.join('\n'));
+
+    executor.logsWritable = false;
+    executor.handlers.work = () => 'done';
+    const { id: unlogged } = await belfry.ok('POST', '/apps/logs/jobs/work/runs');
+    await page.goto(`${belfry.url}/runs/${unlogged}`);
+    await sees(page, 'xxl.job.executor.logpath');
+  });
+
+  test('shows an executor that registers but cannot be called, and the next step for its new app', async () => {
+    const executor = await belfry.executor({ app: 'natted', admins: [`${belfry.url}/`], register: false });
+    await executor.crash();
+    await fetch(`${belfry.url}//api/registry`, {
+      method: 'POST',
+      headers: { 'xxl-job-access-token': EXECUTOR_TOKEN, 'content-type': 'application/json' },
+      body: JSON.stringify({ registryGroup: 'EXECUTOR', registryKey: 'natted', registryValue: executor.address }),
+    });
+    await expect.poll(async () => (await belfry.call('GET', '/apps/natted')).status).toBe(200);
+    const page = await open('/apps/natted');
+    await page.getByRole('row', { name: /Unreachable.*xxl\.job\.executor\.address/ }).waitFor();
+    await page.getByRole('link', { name: 'Create a job' }).waitFor();
+  });
+
+  test.each([
+    ['behind a TLS proxy with a prefix', () => tlsProxy(belfry.url, '/ops/jobs')],
+    ["under XXL-JOB's prefix", async () => `${belfry.url}/xxl-job-admin`],
+  ])('returns to a deep link after signing in, %s', async (name, rootOf) => {
+    const root = await rootOf();
+    const { id } = await runOf(`app-${name.length}`, (call) => {
+      call.log('still at it');
+      return untilKilled(call);
+    });
+    const page = await visit(browser, `${root}/runs/${id}?attempt=${id}`, { ignoreHTTPSErrors: true });
+    await signIn(page);
+    await page.getByRole('log').getByText('still at it').waitFor();
+    expect(page.url()).toBe(`${root}/runs/${id}?attempt=${id}`);
+    await page.getByRole('link', { name: 'Timeline' }).click();
+    await sees(page, 'The past week');
+    await page.goto(root.startsWith('https') ? `${root}/` : root);
+    await page.getByRole('button', { name: 'Account' }).click();
+    await page.getByRole('menuitem', { name: 'Sign out' }).click();
+    await page.getByLabel('User name').waitFor();
+    expect(page.url()).toBe(`${root}/`);
+  });
+
+  test('shows markup as text, refuses forms of other origins, and ends the session at sign-out', async () => {
+    const markup = '<script>document.title="marked"<script>';
+    const path = `/apps/markup/jobs/${encodeURIComponent(markup)}`;
+    const executor = await belfry.executor({ app: 'markup', handlers: { work: ({ log }) => log(`line ${markup}`) } });
+    await belfry.ok('PUT', path, { handler: 'work', param: `param ${markup}` }, { 'belfry-reason': `why ${markup}` });
+    const { id } = await belfry.runLike((await belfry.ok('POST', `${path}/runs`)).id, { state: 'succeeded' });
+    await belfry.ok('PUT', '/apps/markup', { addresses: [executor.address + markup] });
+
+    const page = await visit(browser, `${belfry.url}/runs/${id}`, { refusals: [403] });
+    await signIn(page);
+    for (const text of [`markup / ${markup}`, `param ${markup}`, `line ${markup}`]) await sees(page, text);
+    await page.goto(`${belfry.url}/apps/markup`);
+    await sees(page, executor.address + markup);
+    await page.getByRole('tab', { name: 'Audit' }).click();
+    await sees(page, `why ${markup}`);
+    expect(await page.locator('body script').count()).toBe(0);
+
+    const form = `<form method="post" action="${belfry.url}/api/v1/users"><input name="name" value="uninvited"><button>`;
+    const site = createServer((_, response) => response.setHeader('content-type', 'text/html').end(form));
+    await once(site.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void site.close().closeAllConnections());
+    const other = await page.context().newPage();
+    await other.goto(`http://127.0.0.1:${(site.address() as AddressInfo).port}`);
+    const [answer] = await Promise.all([other.waitForResponse('**/users'), other.click('button')]);
+    expect(answer.status()).toBe(403);
+    await other.close();
+
+    const [cookie] = await page.context().cookies();
+    const reuse = async () =>
+      (await fetch(`${belfry.url}/api/v1/me`, { headers: { cookie: `${cookie.name}=${cookie.value}` } })).status;
+    expect(cookie).toMatchObject({ httpOnly: true, value: expect.not.stringContaining('admin') });
+    expect(await reuse()).toBe(200);
+    await page.getByRole('button', { name: 'Account' }).click();
+    await page.getByRole('menuitem', { name: 'Sign out' }).click();
+    await page.getByLabel('User name').waitFor();
+    expect(await reuse()).toBe(401);
+  });
+
+  test('makes a user who sees one app, and offers them only what they may do', async () => {
+    await belfry.ok('PUT', '/apps/granted/jobs/theirs', { handler: 'work' });
+    const admin = await open('/users');
+    await press(admin, 'New user');
+    await admin.getByRole('dialog').getByLabel('User name').fill('on-call');
+    await admin.getByRole('dialog').getByLabel('Password').fill('a long enough password');
+    await press(admin, 'Save');
+    await admin.getByRole('row', { name: 'on-call' }).getByRole('button').first().click();
+    await press(admin, 'Add to an app');
+    await admin.getByRole('dialog').getByLabel('App').fill('granted');
+    await admin.getByTitle('granted').click();
+    await press(admin, 'Save');
+    await admin.getByRole('listitem').getByText('granted').waitFor();
+
+    const page = await visit(browser, `${belfry.url}/jobs`);
+    await signIn(page, 'on-call', 'a long enough password');
+    await expect.poll(() => page.locator('.job-link').allTextContents()).toEqual(['granted / theirs']);
+    expect(await page.getByRole('switch').isDisabled()).toBe(true);
+    expect(
+      await page
+        .getByRole('link', { name: 'Users' })
+        .or(page.getByText(/New job|Run now/))
+        .count(),
+    ).toBe(0);
+  });
+
+  test.each<[string, Visit]>([
+    ['in English on a desk', {}],
+    ['in Chinese, dark, on a phone', { locale: 'zh-CN', colorScheme: 'dark', viewport: { width: 390, height: 800 } }],
+  ])('has accessible pages that fit the window, %s', async (name, options) => {
+    const app = `tour-${name.length}`;
+    const { id } = await runOf(app, () => Promise.reject(new Error('no luck')), { schedule: { every: '1h' } });
+    await belfry.runLike(id, { state: 'failed' });
+    const job = `/apps/${app}/jobs/work`;
+    const lists = ['', 'jobs', 'runs', 'timeline', 'executors', 'audit'].map((list) => `/${list}?app=${app}`);
+    const others = ['/apps?text=tour', '/nodes', '/users', '/tokens', '/reference?text=runs'];
+    const page = await open('/', options);
+    for (const path of [...lists, ...others, `${job}?tab=versions`, `${job}/edit`, `/runs/${id}`]) {
+      await page.goto(belfry.url + path);
+      const heading = await page.locator('main h1').innerText();
+      if (options.locale && path !== `${job}?tab=versions`) expect(heading).toMatch(/\p{Script=Han}/u);
+      await expectAccessible(page);
+      expect(await page.evaluate('document.documentElement.scrollWidth - innerWidth'), path).toBeLessThanOrEqual(0);
+    }
+  });
+});
