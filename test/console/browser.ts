@@ -73,9 +73,8 @@ export async function choose(page: Page, label: string, option: string) {
 
 export async function expectAccessible(page: Page) {
   // Colours are judged once they have stopped changing.
-  await page.waitForFunction(
-    `!document.querySelector('.loading') && document.getAnimations().every((each) => each.playState !== 'running')`,
-  );
+  const isStill = `!document.querySelector('.loading') && document.getAnimations().every((each) => each.playState !== 'running')`;
+  await expect.poll(() => page.evaluate(isStill)).toBe(true);
   const { violations } = await new AxeBuilder({ page })
     .setLegacyMode()
     .options({ resultTypes: ['violations'] })

@@ -2,6 +2,7 @@
 export type * from '../../../src/access/rights.ts';
 export type * from '../../../src/api/access/schemas.ts';
 export type { SessionState } from '../../../src/api/console/routes.ts';
+export type { HoldInfo } from '../../../src/api/hold-routes.ts';
 export type { ProblemDetails } from '../../../src/api/http/problems.ts';
 export type * from '../../../src/api/insights/schemas.ts';
 export type * from '../../../src/api/rest/schemas/apps.ts';

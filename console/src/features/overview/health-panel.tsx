@@ -1,7 +1,8 @@
+import { Alert } from 'antd';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { LIVE_MS, useAll, useGet } from '../../api/queries.ts';
-import type { App, Node, Size } from '../../api/types.ts';
+import type { App, HoldInfo, Node, Size } from '../../api/types.ts';
 import { appPath } from '../../shared/links.tsx';
 import { Facts, Panel, Pill } from '../../shared/page.tsx';
 import { useServer } from '../../shared/session.ts';
@@ -18,9 +19,10 @@ export function HealthPanel({ apps, app }: { apps: App[]; app: string | undefine
   const server = useServer();
   const nodes = useAll<Node>('/nodes', {}, { every: LIVE_MS }).data;
   const size = useGet<Size>('/insights/size', { app }).data;
+  const held = useGet<HoldInfo>('/hold').data?.held;
   const lag = Math.max(0, ...(nodes ?? []).map((node) => node.lagMs));
   const count = (which: 'total' | 'unreachable'): number => apps.reduce((sum, each) => sum + each.executors[which], 0);
-  const state = !server?.ready ? 'notReady' : lag > TOLERATED_LAG_MS ? 'behind' : 'healthy';
+  const state = held ? 'held' : !server?.ready ? 'notReady' : lag > TOLERATED_LAG_MS ? 'behind' : 'healthy';
   const bare = apps.filter(({ executors }) => executors.total === 0).slice(0, MOST_NAMED);
 
   const executors = (
@@ -40,6 +42,7 @@ export function HealthPanel({ apps, app }: { apps: App[]; app: string | undefine
   ));
   return (
     <Panel title={t('scheduler')} extra={server && <Pill tone={state === 'healthy' ? 'good' : 'bad'}>{t(state)}</Pill>}>
+      {held && <Alert className="held" type="error" title={t('heldWhy')} />}
       <Facts
         of={[
           [t('lag'), nodes && clock.duration(lag)],

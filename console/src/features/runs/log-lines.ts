@@ -8,12 +8,13 @@ export interface LogLines {
   lines: string[];
 }
 
-/** Keeps the end. */
-export function withText({ first, lines }: LogLines, text: string): LogLines {
+export type Kept = 'start' | 'end';
+
+export function withText({ first, lines }: LogLines, text: string, keep: Kept): LogLines {
   const added = text === '' ? [] : text.replace(/\r?\n$/, '').split(/\r?\n/);
   const all = lines.concat(
     added.map((line) => (line.length > LONGEST_LINE ? `${line.slice(0, LONGEST_LINE)}…` : line)),
   );
-  const dropped = Math.max(0, all.length - MOST_LINES);
-  return { first: first + dropped, lines: all.slice(dropped) };
+  const dropped = keep === 'end' ? Math.max(0, all.length - MOST_LINES) : 0;
+  return { first: first + dropped, lines: all.slice(dropped, dropped + MOST_LINES) };
 }

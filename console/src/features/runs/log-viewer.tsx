@@ -43,7 +43,7 @@ export function LogViewer({ runId, attemptId }: { runId: number; attemptId: numb
   }, [wanted, wantedIndex, rows]);
 
   function show(line: number): void {
-    if (line < first || line > last) readFrom(Math.max(1, line - LINES_BEFORE_MATCH));
+    if (line < first || line > last) readFrom(Math.max(1, line - LINES_BEFORE_MATCH), 'start');
     setFocus(line);
   }
   const stopFollowing = (): void => setFocus(focus === 'end' ? null : focus);
@@ -109,7 +109,7 @@ export function LogViewer({ runId, attemptId }: { runId: number; attemptId: numb
         </div>
       </div>
       {restAt && (
-        <Button block type="link" onClick={() => readFrom(restAt)}>
+        <Button block type="link" onClick={() => readFrom(restAt, 'end')}>
           {t('readOn')}
         </Button>
       )}

@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { call } from '../../api/client.ts';
 import type { Log } from '../../api/types.ts';
-import { type LogLines, withText } from './log-lines.ts';
+import { type Kept, type LogLines, MOST_LINES, withText } from './log-lines.ts';
 
 const POLL_MS = 1000;
 /** After so many characters in a row it stops, so that opening a huge log does not download it. */
@@ -15,8 +15,8 @@ interface LogState extends LogLines {
 }
 
 /** Reads a log from a line on, and follows it for as long as it grows. */
-export function useLog(target: string): [LogState | null, (fromLine: number) => void] {
-  const [start, setStart] = useState({ line: 1 });
+export function useLog(target: string): [LogState | null, (fromLine: number, keep: Kept) => void] {
+  const [start, setStart] = useState<{ line: number; keep: Kept }>({ line: 1, keep: 'end' });
   const [state, setState] = useState<LogState | null>(null);
 
   useEffect(() => {
@@ -31,8 +31,10 @@ export function useLog(target: string): [LogState | null, (fromLine: number) => 
       try {
         const page = await call<Log>('GET', target, { query: { fromLine }, signal: stop.signal });
         const total = characters + page.text.length;
-        const restAt = page.more && total > CHARACTERS_AT_ONCE ? page.nextLine : undefined;
-        held = withText(held, page.text);
+        held = withText(held, page.text, start.keep);
+        const isFull = start.keep === 'start' && held.lines.length === MOST_LINES;
+        const isLong = page.more && total > CHARACTERS_AT_ONCE;
+        const restAt = isFull ? held.first + MOST_LINES : isLong ? page.nextLine : undefined;
         setState({ ...held, missing: page.missing, restAt });
         if (!page.more || restAt) return;
         // A short page is the end for now. A long one is likely to have more behind it.
@@ -52,5 +54,5 @@ export function useLog(target: string): [LogState | null, (fromLine: number) => 
     };
   }, [target, start]);
 
-  return [state, (line) => setStart({ line })];
+  return [state, (line, keep) => setStart({ line, keep })];
 }
