@@ -42,7 +42,7 @@ await runAndExit(command, async () => {
     seconds,
     warmup: 0,
     // Long enough for an attempt that was lost to be shown as such.
-    drain: 90,
+    drain: 180,
     mayStartLate: true,
     // However long faults overlap, every instant is to run.
     variants: [{ misfire: 'all', queue: 1000 }],

@@ -119,6 +119,7 @@ export function takeReceipt(app: App, attempt: Attempt, sentAt: number, receipt:
     }
     case 'doubtful':
       markUnreachable(app, executor, receipt.message);
+      if (attempt.witness) executor.doubts.add(attempt);
       attempt.checkAt = app.now;
       attempt.message = receipt.message;
       app.saveAttempt(attempt, attempt.of.run);

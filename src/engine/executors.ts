@@ -111,6 +111,8 @@ export function takeWitness(app: App, attempt: Attempt): void {
   const executor = attempt.on;
   // A slow attempt's log says little about the log folder as it is now.
   if (executor.witness && attempt.sentAt <= executor.witness.sentAt) return;
+  // Only one witness is stored, and should the app be loaded again, these will still need theirs.
+  if (executor.doubts.size > 0) return;
   executor.witness = attempt.ref;
   if (app.now - executor.witnessSavedAt < SAVE_WITNESS_MS) return;
   executor.witnessSavedAt = app.now;

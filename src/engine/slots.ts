@@ -23,6 +23,7 @@ export function occupy(app: App, attempt: Attempt, unconfirmed: boolean): void {
 }
 
 export function leaveWindow(app: App, attempt: Attempt): void {
+  if (attempt.on.doubts.size > 0) attempt.on.doubts.delete(attempt);
   if (!attempt.unconfirmed) return;
   attempt.unconfirmed = false;
   attempt.on.sending--;

@@ -13,11 +13,14 @@ export class SteadyLoad {
   /** Resolves once a result is stored, from when on the executor's logs count as evidence. */
   static async start(cluster: Cluster, jobs: number, options: StandInOptions & { app: string }) {
     const executor = await cluster.executor(options);
-    const spec = { handler: 'tick', schedule: { cron: '* * * * * ?' }, misfire: 'all', queue: 1000 };
+    const spec = { schedule: { cron: '* * * * * ?' }, misfire: 'all', queue: 1000 };
     const saved = await Promise.all(
       Array.from({ length: jobs }, (_, place) => {
         const node = cluster.nodes[place % cluster.nodes.length] as Belfry;
-        return node.ok('PUT', `/apps/${options.app}/jobs/job-${place}`, spec);
+        // Go's executor runs one attempt of a handler at a time, so each job has its own.
+        const handler = `tick-${place}`;
+        executor.handlers[handler] = (call) => executor.handlers.tick?.(call);
+        return eventually(() => node.ok('PUT', `/apps/${options.app}/jobs/job-${place}`, { ...spec, handler }));
       }),
     );
     const load = new SteadyLoad(executor, new Map(saved.map(({ name, nextAt }) => [name, Date.parse(nextAt)])));
