@@ -1,5 +1,6 @@
 /** Recovering from a wall clock that jumped. */
 import { following, moveCursor } from './cursors.ts';
+import { define } from './definition.ts';
 import type { Future } from './events.ts';
 import { recordStretch } from './firing.ts';
 import type { App } from './state/app.ts';
@@ -46,10 +47,7 @@ export function rewind(app: App, job: Job, { recorded, missed }: Future): void {
 
   for (const stretch of missed) {
     app.output.voidedRuns.push(stretch.id);
-    const from = stretch.plannedAt;
-    if (from > now) continue;
-    const count = 1 + (job.schedule?.count(from, now) ?? 0);
-    recordStretch(app, job, { from, through: job.schedule?.last(from, now) ?? from, count }, 'misfire');
+    if (stretch.plannedAt <= now) recordPastPart(app, job, stretch);
   }
   if (job.anchorAt > now) {
     job.anchorAt = now;
@@ -60,6 +58,15 @@ export function rewind(app: App, job: Job, { recorded, missed }: Future): void {
   if (!job.isLive || (planned === null && job.schedule?.delayMs !== null)) return;
   const next = Math.min(planned ?? Infinity, following(job, now) ?? Infinity);
   moveCursor(app, job, next === Infinity ? null : next);
+}
+
+/** The instants up to now were truly missed. Only the schedule that planned them knows them. */
+function recordPastPart(app: App, job: Job, { plannedAt: from, version, olderSpec }: Future['missed'][number]): void {
+  const definition = olderSpec ? define(version, olderSpec, from) : job.definition;
+  // Any instant of an interval serves as the anchor of those that follow it.
+  const schedule = readSchedule({ spec: definition.spec, anchorAt: from }, app.env.zone);
+  const count = 1 + (schedule?.count(from, app.now) ?? 0);
+  recordStretch(app, job, { from, through: schedule?.last(from, app.now) ?? from, count }, 'misfire', definition);
 }
 
 function without([from, through]: readonly [number, number], gaps: Future['missed']): [number, number][] {

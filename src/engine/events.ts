@@ -1,6 +1,7 @@
 /** What goes into the engine. Events are plain data, since they may travel by mailbox. */
 import type { Finding, Receipt, Registration, Result, StopAnswer, Survey } from '../links/link.ts';
 import type { Actor, Command } from './commands.ts';
+import type { JobSpec } from './job-spec.ts';
 import type { AttemptRecord, Hold, RunRecord, StepLink, StepRecord } from './records.ts';
 
 /** News that the engine can take at once, from what it has in memory. */
@@ -67,5 +68,6 @@ export interface Future {
   readonly jobId: number;
   /** The first and last instants with a record other than "missed". */
   readonly recorded: readonly [number, number] | null;
-  readonly missed: readonly RunRecord[];
+  /** With the version that planned each, if the job has been edited since. */
+  readonly missed: readonly (RunRecord & { readonly olderSpec?: JobSpec | undefined })[];
 }

@@ -1,6 +1,7 @@
 /** Turning planned instants into records: runs, or stretches that were missed or skipped. */
 import { submit } from './admission.ts';
 import { following, moveCursor, planAfresh } from './cursors.ts';
+import type { Definition } from './definition.ts';
 import type { Reason } from './records.ts';
 import { createRun, endRun } from './runs.ts';
 import type { App } from './state/app.ts';
@@ -92,8 +93,10 @@ export function recordStretch(
   job: Job,
   { from, through, count }: { from: number; through: number; count: number },
   reason: Reason,
+  definition: Definition = job.definition,
 ): void {
-  const run = createRun(app, job, { cause: 'schedule', plannedAt: from, listedAt: through, detail: { count } });
+  const origin = { cause: 'schedule', plannedAt: from, listedAt: through, detail: { count } } as const;
+  const run = createRun(app, job, origin, definition);
   if (app.isInShadow(from)) endRun(app, run, 'skipped', 'shadow');
   else endRun(app, run, reason === 'paused' || reason === 'held' ? 'skipped' : 'missed', reason);
 }

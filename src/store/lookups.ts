@@ -18,6 +18,11 @@ const KEYS_PER_QUERY = 2000;
 /** Spelled with literals, which a partial index needs. */
 export const IS_ACTIVE = sql<boolean>`state in ('waiting', 'running') and state <> 'succeeded'`;
 const IS_MISSED = sql<boolean>`state = 'missed' and state <> 'succeeded'`;
+/** The definition that a run was made under, unless that is still its job's. */
+const OLDER_SPEC = sql<string | null>`(
+  select kept.spec from belfry_job_versions as kept join belfry_jobs as job on job.id = kept.job_id
+  where kept.job_id = belfry_runs.job_id and kept.version = belfry_runs.version and kept.version <> job.version
+)`;
 
 export function* inParts<Item>(items: readonly Item[], size = KEYS_PER_QUERY): Generator<Item[]> {
   for (let start = 0; start < items.length; start += size) yield items.slice(start, start + size);
@@ -221,7 +226,7 @@ export async function loadFutures({ read }: Database, appId: number, now: number
       .where('app_id', '=', appId)
       .where('moved_at', '>', now)
       .execute(),
-    ahead.selectAll().where(IS_MISSED).execute(),
+    ahead.selectAll().select(OLDER_SPEC.as('older_spec')).where(IS_MISSED).execute(),
     ahead
       .select(({ fn }) => ['job_id', fn.min<number>('planned_at').as('first'), fn.max<number>('listed_at').as('last')])
       .where('serial', '=', 0)
@@ -232,7 +237,10 @@ export async function loadFutures({ read }: Database, appId: number, now: number
   const futures = new Map<number, { jobId: number; recorded: Future['recorded']; missed: Future['missed'][number][] }>(
     moved.map(({ job_id }) => [job_id, { jobId: job_id, recorded: null, missed: [] }]),
   );
-  for (const row of missed) futures.get(row.job_id)?.missed.push(runFromRow(row));
+  for (const row of missed) {
+    const olderSpec = row.older_spec === null ? undefined : specFromText(row.older_spec);
+    futures.get(row.job_id)?.missed.push({ ...runFromRow(row), olderSpec });
+  }
   for (const { job_id, first, last } of recorded) {
     const future = futures.get(job_id);
     if (future) future.recorded = [first, last];
