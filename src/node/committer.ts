@@ -116,7 +116,7 @@ export class Committer {
       }
       if (!commit.isEmpty) {
         const began = performance.now();
-        await commit.commit(clock.now());
+        await commit.commit(batches.reduce((latest, { rewindFrom }) => Math.max(latest, rewindFrom), clock.now()));
         onCommitted(performance.now() - began);
       }
     } catch (error) {

@@ -43,6 +43,8 @@ export interface Batch {
   readonly owner: Owner;
   readonly engine: Engine;
   readonly fence: number;
+  /** The commit is stamped no earlier, so that whoever loads the app next sees that a rewind is still owed. */
+  readonly rewindFrom: number;
   readonly output: Output;
   readonly envelopes: readonly Envelope[];
   readonly barriers: readonly (() => void)[];
@@ -75,7 +77,8 @@ export class Owner {
   #applied: Envelope[] = [];
   #barriers: (() => void)[] = [];
   #loadedThrough = -1;
-  #needsRewind = false;
+  /** How far the clock had got before it was put back. 0 once the cursors have been rewound. */
+  #rewindFrom = 0;
   #reloadAt = 0;
   /** After the database refused a commit, so many letters are applied one by one to find the one at fault. */
   #singly = 0;
@@ -117,7 +120,7 @@ export class Owner {
   hear(news: News): void {
     this.use((engine, now) => engine.hear(news, now));
     if (news.kind !== 'clock-jumped') return;
-    this.#needsRewind ||= news.byMs < 0;
+    if (news.byMs < 0) this.#rewindFrom = Math.max(this.#rewindFrom, this.#context.clock.now() - news.byMs);
     this.#lane.wake();
   }
 
@@ -149,6 +152,7 @@ export class Owner {
       owner: this,
       engine,
       fence: this.fence,
+      rewindFrom: this.#rewindFrom,
       output: engine.takeOutput(),
       envelopes: this.#applied,
       barriers: this.#barriers,
@@ -239,12 +243,12 @@ export class Owner {
     const { engine } = this;
     if (this.isLeaving) return Infinity;
     if (!engine) return Math.max(0, this.#reloadAt - performance.now()) || this.#load();
-    if (!this.#needsRewind && !this.#isHorizonNear() && this.#inbox.length === 0) return Infinity;
+    if (this.#rewindFrom === 0 && !this.#isHorizonNear() && this.#inbox.length === 0) return Infinity;
     // A letter that arrives during the wait may speak of a change which the commit in hand does not have.
     const envelopes = this.#inbox.slice(0, this.#singly > 0 ? 1 : batchLength(this.#inbox));
     await this.flushed();
     if (engine !== this.engine) return 0;
-    if (this.#needsRewind) await this.#rewind(engine);
+    if (this.#rewindFrom > 0) await this.#rewind(engine);
     else if (this.#isHorizonNear()) await this.#extendHorizon(engine);
     else if (envelopes.length > 0) await this.#readLetters(engine, envelopes);
     return 0;
@@ -260,7 +264,7 @@ export class Owner {
     const snapshot = await loadSnapshot(database, this.appId);
     await env.ids.skipPast(Math.max(await latestRunId(database, this.appId), await readRunIdFloor(database)));
     const engine = new Engine(snapshot, env, clock.now());
-    if (this.#needsRewind || lease.committedAt > clock.now() + JUMP_MS) await this.#rewind(engine);
+    if (this.#rewindFrom > 0 || lease.committedAt > clock.now() + JUMP_MS) await this.#rewind(engine);
     const recorded = await recordedAmong(database, this.#contested);
     engine.adoptJobs(
       await loadJobs(
@@ -300,7 +304,7 @@ export class Owner {
       await env.ids.skipPast(0);
       engine.rewind(futures, now);
     }
-    this.#needsRewind = clock.jumpedMs < jumped;
+    if (clock.jumpedMs >= jumped) this.#rewindFrom = 0;
     this.#context.onChange(this);
   }
 
