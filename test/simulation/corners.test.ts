@@ -45,3 +45,29 @@ test('time in which the engine stood still does not count against a heartbeat', 
   expect(goneBy(600_000)).toEqual([]);
   expect([630_000, 660_000, 690_000].map(goneBy)).toEqual([[], ['a'], ['b']]);
 });
+
+test('a clock that is put back twice leaves the gap between its two records to run', () => {
+  const { engine, give } = emptyEngine();
+  const fired = (ms: number) => {
+    engine.advance(EPOCH + ms, 100);
+    return engine.takeOutput().newRuns.map(({ plannedAt }) => plannedAt - EPOCH);
+  };
+  const spec = jobSpec.parse({ handler: 'h', schedule: { cron: '0/10 * * * * ?' }, misfire: 'skip', grace: '1s' });
+  give({ kind: 'save-job', name: 'tick', spec }, 0);
+  engine.advance(EPOCH + 60_000, 100);
+  const missed = engine.takeOutput().newRuns.filter(({ state }) => state === 'missed');
+  engine.rewind([{ jobId: 1, recorded: [EPOCH + 60_000, EPOCH + 60_000], missed }], EPOCH + 5000);
+  expect(fired(10_000)).toEqual([10_000]);
+  engine.rewind([{ jobId: 1, recorded: [EPOCH + 10_000, EPOCH + 60_000], missed: [] }], EPOCH + 6000);
+  expect([10_000, 20_000, 30_000, 40_000, 50_000, 60_000].flatMap(fired)).toEqual([20_000, 30_000, 40_000, 50_000]);
+});
+
+test('what was missed before a clock was corrected is counted by the schedule that planned it', () => {
+  const { engine, give } = emptyEngine();
+  const olderSpec = jobSpec.parse({ handler: 'h', schedule: { every: '10s' }, misfire: 'skip', grace: '1s' });
+  give({ kind: 'save-job', name: 'tick', spec: olderSpec }, 0);
+  give({ kind: 'save-job', name: 'tick', spec: { ...olderSpec, schedule: { every: '1s' } } }, 95_000);
+  const missed = engine.takeOutput().newRuns.map((run) => ({ ...run, olderSpec }));
+  engine.rewind([{ jobId: 1, recorded: null, missed }], EPOCH + 35_000);
+  expect(engine.takeOutput().newRuns).toMatchObject([{ version: 1, listedAt: EPOCH + 30_000, detail: { count: 3 } }]);
+});
