@@ -2,6 +2,7 @@ import { expect, test } from 'vitest';
 import { Engine } from '../../src/engine/engine.ts';
 import { jobSpec } from '../../src/engine/job-spec.ts';
 import { DEFAULT_LIMITS } from '../../src/engine/limits.ts';
+import { attemptFromRow, RUN_COLUMNS, runFromRow, runValues } from '../../src/store/run-rows.ts';
 
 // Real processes cannot be made to fail twice at just these moments, so this drives the engine itself.
 test('an attempt in doubt keeps its evidence through a second takeover', () => {
@@ -34,11 +35,11 @@ test('an attempt in doubt keeps its evidence through a second takeover', () => {
   }
 
   const { newRuns, jobs } = startRun(new Engine(stored, env, 10_000), 1, 10_000);
-  const inDoubt = {
-    ...stored,
-    jobs: [...jobs],
-    runs: newRuns.map((run) => ({ run, attempts: [run.first], steps: [] })),
-  };
+  const runs = newRuns.map((run) => {
+    const row = Object.fromEntries(runValues(1, run, run.first).map((value, place) => [RUN_COLUMNS[place], value]));
+    return { run: runFromRow(row), attempts: [attemptFromRow(row)], steps: [] };
+  });
+  const inDoubt = { ...stored, jobs: [...jobs], runs };
 
   const heir = new Engine(inDoubt, env, 20_000);
   const [later] = startRun(heir, 2, 20_000).newRuns;
