@@ -15,7 +15,7 @@ function emptyEngine() {
   const env = { zone: 'UTC', limits: DEFAULT_LIMITS, ids: { next: () => ++lastId, plentiful: true }, random: () => 0 };
   const engine = new Engine({ app, hold: null, executors: [], runs: [], jobs: [], versions: [] }, env, EPOCH);
   const give = (command: Command, ms: number) =>
-    engine.read({ kind: 'command', command, by }, { spareJobId: 1 }, EPOCH + ms);
+    engine.read({ kind: 'command', command, by }, { jobId: 1, spareJobId: 1 }, EPOCH + ms);
   return { engine, give };
 }
 

@@ -6,8 +6,9 @@ import { type Scenario, simulate } from './simulate.ts';
 
 const CLUSTER: Scenario = { nodes: 3, unit: 1, storm: 60 };
 const SUITES: Record<string, { scenario: Scenario; seeds: string }> = {
-  cluster: { scenario: CLUSTER, seeds: '1-14' },
+  cluster: { scenario: CLUSTER, seeds: '1-18' },
   'one node': { scenario: { nodes: 1, unit: 1, storm: 120 }, seeds: '1-10' },
+  'wrong clocks': { scenario: { nodes: 1, unit: 1, storm: 60, clocksJump: true }, seeds: '1-12' },
   'two days': { scenario: { nodes: 1, unit: 1800, storm: 96 }, seeds: '1-3' },
 };
 const trace = process.env.BELFRY_TRACE ? (line: string) => process.stdout.write(`${line}\n`) : undefined;
