@@ -8,6 +8,7 @@ import { type Access, openAccess } from './access/access.ts';
 import { Alerts } from './alerts/alerts.ts';
 import { addAccessRoutes } from './api/access/routes.ts';
 import { alertRoutes } from './api/alerts/routes.ts';
+import { calendarRoutes } from './api/calendars/routes.ts';
 import { consoleRoutes, withoutConsolePrefix } from './api/console/routes.ts';
 import { holdRoutes } from './api/hold-routes.ts';
 import { createHttpServer } from './api/http/http-server.ts';
@@ -100,6 +101,7 @@ async function assemble(
   addAccessRoutes(http);
   restRoutes(http, services);
   workflowRoutes(http, services);
+  calendarRoutes(http, services);
   holdRoutes(http, services);
   crontabRoutes(http, services);
   const startMoving = migrationRoutes(http, services, log, () => scheduler.doesChores);

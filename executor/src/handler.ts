@@ -47,6 +47,10 @@ export interface Schedule {
   start?: string;
   end?: string;
   jitter?: string;
+  calendar?: string;
+  dayOff?: 'skip' | 'next' | 'previous';
+  workday?: number;
+  unknownYear?: 'miss' | 'weekdays' | 'run';
 }
 
 /** The settings of a job that is declared in code, as in a job file. The server checks them. */

@@ -51,7 +51,7 @@ export function rewind(app: App, job: Job, { recorded, missed }: Future): void {
   }
   if (job.anchorAt > now) {
     job.anchorAt = now;
-    job.schedule = readSchedule(job, app.env.zone);
+    job.schedule = readSchedule(job, app.env);
     app.output.jobs.add(job);
   }
   const planned = cursor.nextAt ?? cursor.pausedFrom;
@@ -64,7 +64,7 @@ export function rewind(app: App, job: Job, { recorded, missed }: Future): void {
 function recordPastPart(app: App, job: Job, { plannedAt: from, version, olderSpec }: Future['missed'][number]): void {
   const definition = olderSpec ? define(version, olderSpec, from) : job.definition;
   // Any instant of an interval serves as the anchor of those that follow it.
-  const schedule = readSchedule({ spec: definition.spec, anchorAt: from }, app.env.zone);
+  const schedule = readSchedule({ spec: definition.spec, anchorAt: from }, app.env);
   const count = 1 + (schedule?.count(from, app.now) ?? 0);
   recordStretch(app, job, { from, through: schedule?.last(from, app.now) ?? from, count }, 'misfire', definition);
 }

@@ -78,6 +78,8 @@ export interface Commands {
     ask: { runId: number; step: string; action: 'retry' | 'done' | 'approve' | 'reject' | 'signal'; output?: string };
     outcome: { runId: number };
   };
+  /** Plans anew the jobs that use a calendar, which has changed. Doing it twice does no harm. */
+  'follow-calendar': { ask: { calendar: string }; outcome: null };
   'cancel-run': { ask: { runId: number }; outcome: null };
   'configure-app': {
     ask: { title?: string; addresses?: string[]; paused?: boolean; capacity?: number | null };

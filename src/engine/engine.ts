@@ -3,6 +3,7 @@ import { admit } from './admission.ts';
 import { configureApp, drainExecutor, setHold } from './app-commands.ts';
 import { applyJobs } from './apply-jobs.ts';
 import { noteLateResult, noteRepeat, takeReceipt, takeResult } from './attempts.ts';
+import { followCalendar } from './calendars.ts';
 import { markSpent, rewind, shiftWaits } from './clock.ts';
 import type { Actor, Command, Outcome } from './commands.ts';
 import { dispatchStirred, dispatchWaiters } from './dispatch.ts';
@@ -158,6 +159,8 @@ export class Engine {
         return backfill(app, command, by);
       case 'steer-step':
         return steerStep(app, command, by, facts);
+      case 'follow-calendar':
+        return followCalendar(app, command);
       case 'cancel-run':
         return cancelRunOnRequest(app, command, by, facts);
       case 'configure-app':

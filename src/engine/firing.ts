@@ -37,6 +37,10 @@ export function fire(app: App, job: Job): void {
   // The cursor moves first, since a run that is skipped at once starts the next fixed delay.
   moveCursor(app, job, at);
   for (const instant of due) {
+    if (schedule.isDoubtful?.(instant)) {
+      recordStretch(app, job, { from: instant, through: instant, count: 1 }, 'no-calendar-data');
+      continue;
+    }
     const jitter = Math.floor(schedule.jitterMs && schedule.jitterMs * app.env.random());
     const run = createRun(app, job, {
       cause: owed || instant < graceFrom ? 'catch-up' : 'schedule',

@@ -1,6 +1,7 @@
 /** Saving, deleting and pausing jobs. Each command checks all that it can refuse before it changes anything. */
 import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '../problem.ts';
+import { requireCalendar } from '../schedule/calendar/calendar.ts';
 import type { Actor, Command, Outcome } from './commands.ts';
 import { moveCursor, planAfresh } from './cursors.ts';
 import { define } from './definition.ts';
@@ -33,7 +34,7 @@ export function requireFutureFire(app: App, job: Job | undefined, spec: JobSpec)
   const kept = job !== undefined && same(job.spec.schedule, spec.schedule);
   if (!spec.enabled || (kept && job.isLive)) return;
   const anchorAt = kept ? job.anchorAt : app.now;
-  if (readSchedule({ spec, anchorAt }, app.env.zone)?.next(app.now) === null) throw noFutureFire();
+  if (readSchedule({ spec, anchorAt }, app.env)?.next(app.now) === null) throw noFutureFire();
 }
 
 /** A job that is deleted counts as version 0, like one that never was. */
@@ -55,6 +56,7 @@ function forAudit({ version, spec }: Job): unknown {
 }
 
 export function saveJob(app: App, ask: Command<'save-job'>, by: Actor, facts: Facts): Outcome<'save-job'> {
+  requireCalendar(app.env.calendars, ask.spec.schedule);
   const named = app.jobs.get(facts.jobId ?? 0);
   const job = ask.renameOnClash ? undefined : named;
   checkVersion(job, ask.name, ask.expectVersion);
@@ -74,7 +76,7 @@ export function createJob(app: App, id: number, name: string, spec: JobSpec, by:
   const { now } = app;
   const cursor = blankCursor(now);
   const times = { anchorAt: now, createdAt: now, updatedAt: now, archivedAt: null };
-  const job = new Job({ id, name, version: 1, spec, paused: false, cursor, ...times }, app.env.zone);
+  const job = new Job({ id, name, version: 1, spec, paused: false, cursor, ...times }, app.env);
   app.jobs.set(id, job);
   app.output.cursors.add(job);
   planAfresh(app, job);
@@ -98,7 +100,7 @@ export function editJob(app: App, job: Job, spec: JobSpec, by: Actor): void {
   // Executors reload a script when this changes, so no two versions may share it.
   job.updatedAt = Math.max(app.now, job.updatedAt + 1);
   job.definition = define(job.version, spec, job.updatedAt);
-  job.schedule = readSchedule(job, app.env.zone);
+  job.schedule = readSchedule(job, app.env);
   if (replanned) planAfresh(app, job);
   app.stir(job);
   noteDefinition(app, job, replaced);

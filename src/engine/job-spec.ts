@@ -45,12 +45,13 @@ export const jobSpec = z
     const complain: Complain = (path, message) => context.addIssue({ code: 'custom', path, message });
     requireOneOf(job, ['handler', 'script', 'http', 'steps'], (path, message) => complain(path, `a job ${message}`));
     checkSharding(job, complain);
-    const fault = job.template === undefined ? null : templateFault(job.template, new Set());
+    const hasCalendar = job.schedule?.calendar !== undefined;
+    const fault = job.template === undefined ? null : templateFault(job.template, new Set(), hasCalendar);
     if (fault) complain(['template'], fault);
     if (!job.steps) return;
     for (const field of fieldsSet(job, DELIVERY_FIELDS)) complain([field], 'belongs on the steps of a workflow');
     if (job.concurrency === 'per-executor') complain(['concurrency'], 'must be a number for a workflow');
-    checkSteps(job.steps, (path, message) => complain(['steps', ...path], message));
+    checkSteps(job.steps, hasCalendar, (path, message) => complain(['steps', ...path], message));
   });
 
 export type JobSpec = z.output<typeof jobSpec>;

@@ -2,6 +2,7 @@
 
 import { addToBacklog, delay } from './admission.ts';
 import { setHold } from './app-commands.ts';
+import { alignWithCalendar } from './calendars.ts';
 import { type Definition, define } from './definition.ts';
 import type { StoredRun } from './events.ts';
 import { executorAt, refreshRoster } from './executors.ts';
@@ -29,9 +30,10 @@ export interface Snapshot {
 export function adoptJobs(app: App, records: readonly JobRecord[]): void {
   for (const record of records) {
     if (app.jobs.has(record.id)) continue;
-    const job = new Job(record, app.env.zone);
+    const job = new Job(record, app.env);
     app.jobs.set(job.id, job);
     if (job.cursor.nextAt !== null) app.firings.add(job.cursor.nextAt, job);
+    alignWithCalendar(app, job);
   }
 }
 

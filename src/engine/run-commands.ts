@@ -139,6 +139,9 @@ export function instantsToBackfill(
   const instants = instantsBetween(schedule, from, Math.min(through, now), limit);
   if (instants.length === 0)
     throw new Problem('invalid', 'no-instants', 'The schedule has no past instant in this range.');
+  if (instants.some((at) => schedule.isDoubtful?.(at))) {
+    throw new Problem('conflict', 'no-calendar-data', "The job's calendar has no data for a year in this range.");
+  }
   return newestFirst ? instants.reverse() : instants;
 }
 

@@ -1,5 +1,6 @@
 /** Creating runs and bringing them to their verdict. */
 
+import { workingDaysOf } from '../schedule/calendar/working-days.ts';
 import { durationMs } from '../schedule/duration.ts';
 import { planAfresh } from './cursors.ts';
 import { type Definition, parseJobReference } from './definition.ts';
@@ -24,8 +25,17 @@ export function createRun(
 }
 
 export function scopeOf(app: App, run: Run): TemplateScope {
-  const zone = run.definition.spec.schedule?.zone ?? app.env.zone;
-  return { runId: run.id, plannedAt: run.plannedAt, zone, param: run.param, step: (name) => run.flow?.steps.get(name) };
+  const { schedule } = run.definition.spec;
+  const zone = schedule?.zone ?? app.env.zone;
+  const workingDays = workingDaysOf(schedule, app.env.calendars);
+  return {
+    runId: run.id,
+    plannedAt: run.plannedAt,
+    zone,
+    workingDays,
+    param: run.param,
+    step: (name) => run.flow?.steps.get(name),
+  };
 }
 
 export function showRun(app: App, run: Run, state: RunState, reason: Reason | null): void {

@@ -16,7 +16,7 @@ export function importJobs(app: App, { jobs }: Command<'import-jobs'>, by: Actor
   for (const imported of jobs) {
     const known = app.jobs.get(imported.id);
     // No edit may leave a job enabled on a schedule that has run out.
-    const spent = readSchedule({ spec: imported.spec, anchorAt: app.now }, app.env.zone)?.next(app.now) === null;
+    const spent = readSchedule({ spec: imported.spec, anchorAt: app.now }, app.env)?.next(app.now) === null;
     if (known) editJob(app, known, spent ? { ...imported.spec, enabled: false } : imported.spec, by);
     else created.push(createImported(app, imported, by).id);
   }
@@ -29,7 +29,7 @@ function createImported(app: App, { id, name, spec, earlier, inStepWith }: Impor
   const versions = [...earlier, { spec, at: now }];
   const times = { anchorAt: now, createdAt: Math.min(now, earlier[0]?.at ?? now), updatedAt: now, archivedAt: null };
   const record = { id, name, version: versions.length, spec, paused: false, cursor: blankCursor(now), ...times };
-  const job = new Job(record, app.env.zone);
+  const job = new Job(record, app.env);
   if (inStepWith !== null) bringIntoStep(app, job, inStepWith);
   app.jobs.set(id, job);
   app.output.jobs.add(job);
@@ -46,7 +46,7 @@ function bringIntoStep(app: App, job: Job, instant: number): void {
   const every = job.spec.schedule?.every;
   if (every === undefined) return;
   job.anchorAt = instant - durationMs(every);
-  job.schedule = readSchedule(job, app.env.zone);
+  job.schedule = readSchedule(job, app.env);
   app.output.jobs.add(job);
 }
 

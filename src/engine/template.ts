@@ -1,15 +1,20 @@
 /** Turns a job's or a step's `template` into its parameter. What is filled in is never expanded again. */
 import { Problem } from '../problem.ts';
+import { Calendar } from '../schedule/calendar/calendar.ts';
+import { calendarFields } from '../schedule/calendar/calendar-spec.ts';
+import { WorkingDays } from '../schedule/calendar/working-days.ts';
 import { renderPlannedTime } from '../schedule/time-template.ts';
 import { MAX_PASSED_CHARACTERS, outputOfStep, partOfOutput, type StepResult } from './workflows/outputs.ts';
 
 const PLACEHOLDER = /\{\{(?!\{)([^{}]{1,500})\}\}/g;
 const STEP_FIELD = /^steps\.([^.]+)\.(state|output)((?:\.[^.]+)*)$/;
+const ANY_CALENDAR = new WorkingDays(new Calendar('', calendarFields.parse({})), 'miss');
 
 export interface TemplateScope {
   readonly runId: number;
   readonly plannedAt: number;
   readonly zone: string;
+  readonly workingDays: WorkingDays | null;
   /** The parameter that the run, or for a step its workflow's run, was given. */
   readonly param: string;
   step(name: string): StepResult | undefined;
@@ -20,7 +25,8 @@ function bad(message: string): Problem {
 }
 
 function fill(expression: string, scope: TemplateScope, checkOnly: boolean): string {
-  if (expression.startsWith('planned')) return renderPlannedTime(expression, scope.plannedAt, scope.zone);
+  if (expression.startsWith('planned'))
+    return renderPlannedTime(expression, scope.plannedAt, scope.zone, scope.workingDays);
   if (expression === 'param') return scope.param;
   if (expression === 'run') return `${scope.runId}`;
   const [, name, field, path = ''] = STEP_FIELD.exec(expression) ?? [];
@@ -46,10 +52,21 @@ export function renderTemplate(template: string, scope: TemplateScope): string {
 }
 
 /** Why a template could never be rendered, if so. It may refer to the steps named. */
-export function templateFault(template: string, earlierSteps: ReadonlySet<string>): string | null {
+export function templateFault(
+  template: string,
+  earlierSteps: ReadonlySet<string>,
+  hasCalendar: boolean,
+): string | null {
   const step: TemplateScope['step'] = (name) =>
     earlierSteps.has(name) ? { state: 'pending', reason: null, output: null } : undefined;
-  const scope = { runId: 0, plannedAt: Date.UTC(2030, 0), zone: 'UTC', param: '', step };
+  const scope = {
+    runId: 0,
+    plannedAt: Date.UTC(2030, 0),
+    zone: 'UTC',
+    workingDays: hasCalendar ? ANY_CALENDAR : null,
+    param: '',
+    step,
+  };
   try {
     for (const [, expression = ''] of template.matchAll(PLACEHOLDER)) fill(expression.trim(), scope, true);
     return template.replace(PLACEHOLDER, '').includes('{{') ? 'has a {{ that no }} closes' : null;

@@ -5,6 +5,7 @@ import type { Engine } from '../engine/engine.ts';
 import type { Facts, Letter } from '../engine/events.ts';
 import { jobsStartedBy } from '../engine/job-spec.ts';
 import { Problem } from '../problem.ts';
+import { jobsOnCalendars } from '../store/calendars.ts';
 import type { Database } from '../store/database.ts';
 import { takeNumbers } from '../store/installation.ts';
 import { childrenOf, jobIdsByName, loadAttempts, loadJobs, loadRuns, runIdForRequest } from '../store/lookups.ts';
@@ -40,6 +41,13 @@ export function batchLength(queue: readonly { letter: Letter }[]): number {
 
 export function changesShadow(letter: Letter): boolean {
   return letter.kind === 'command' && (letter.command.kind === 'enter-shadow' || letter.command.kind === 'go-live');
+}
+
+export function namesCalendar(letter: Letter): boolean {
+  if (letter.kind !== 'command') return false;
+  const { command } = letter;
+  if (command.kind === 'save-job') return command.spec.schedule?.calendar !== undefined;
+  return command.kind === 'follow-calendar' || command.kind === 'apply-jobs';
 }
 
 function jobNameIn(letter: Letter): string | undefined {
@@ -89,6 +97,9 @@ export async function gatherFacts(
     if (command.kind === 'apply-jobs') {
       const unknown = jobNamesIn(letter).filter((name) => !named.has(name)).length;
       return { jobIds: named, spareJobId: unknown > 0 ? await takeNumbers(database, 'job', unknown) : undefined };
+    }
+    if (command.kind === 'follow-calendar') {
+      for (const { id } of await jobsOnCalendars(database.lookup, [app.id], command.calendar)) jobIds.add(id);
     }
     if (command.kind === 'save-job') {
       const spareJobId = needsId(letter) ? nextJobId++ : undefined;

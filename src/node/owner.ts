@@ -1,4 +1,5 @@
 import type { Logger } from 'pino';
+import { CalendarShelf } from '../calendars/shelf.ts';
 import { Engine } from '../engine/engine.ts';
 import type { Facts, Letter, News } from '../engine/events.ts';
 import type { Output } from '../engine/output.ts';
@@ -19,7 +20,7 @@ import {
 import { type Clock, JUMP_MS } from './clock.ts';
 import { Duty, RETRY_MS } from './duty.ts';
 import { type Envelope, IN_DOUBT, NOT_APPLIED, NOT_STORABLE, refusal } from './envelope.ts';
-import { batchLength, changesShadow, gatherFacts } from './facts.ts';
+import { batchLength, changesShadow, gatherFacts, namesCalendar } from './facts.ts';
 import type { IdPool } from './id-pool.ts';
 
 /** Jobs are brought into memory this long before they are due, and at least half as long. */
@@ -73,6 +74,7 @@ export class Owner {
 
   readonly #context: OwnerContext;
   readonly #lane: Duty;
+  readonly #calendars = new CalendarShelf();
   #inbox: Envelope[] = [];
   #applied: Envelope[] = [];
   #barriers: (() => void)[] = [];
@@ -263,7 +265,8 @@ export class Owner {
     }
     const snapshot = await loadSnapshot(database, this.appId);
     await env.ids.skipPast(Math.max(await latestRunId(database, this.appId), await readRunIdFloor(database)));
-    const engine = new Engine(snapshot, env, clock.now());
+    await this.#calendars.refresh(database.lookup);
+    const engine = new Engine(snapshot, { ...env, calendars: this.#calendars }, clock.now());
     if (this.#rewindFrom > 0 || lease.committedAt > clock.now() + JUMP_MS) await this.#rewind(engine);
     const recorded = await recordedAmong(database, this.#contested);
     engine.adoptJobs(
@@ -330,6 +333,7 @@ export class Owner {
     const { database, env } = this.#context;
     const letters = envelopes.map(({ letter }) => letter);
     if (letters.some(changesShadow)) await env.ids.skipPast(await readRunIdFloor(database));
+    if (letters.some(namesCalendar)) await this.#calendars.refresh(database.lookup);
     const facts = await gatherFacts(database, { id: this.appId, name: this.name }, engine, letters);
     for (const [place, envelope] of envelopes.entries()) {
       // The rest stays in the inbox for another pass if anything has changed meanwhile.

@@ -1,5 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { Problem } from '../problem.ts';
+import { OnCalendar } from './calendar/on-calendar.ts';
+import { workingDaysOf } from './calendar/working-days.ts';
 import { parseCron } from './cron/parse.ts';
 import { WallCron } from './cron/wall-cron.ts';
 import { ZonedCron } from './cron/zoned-cron.ts';
@@ -35,6 +37,7 @@ export function compileSchedule(spec: ScheduleSpec, defaults: ScheduleDefaults):
     const message = 'goes only with every; to begin on a date, use start';
     throw new Problem('invalid', 'invalid-schedule', message, 'schedule.from');
   }
+  checkCalendarFields(spec);
   const zone = readField(spec, 'zone', zoneNamed) ?? zoneNamed(defaults.zone);
   const instant = (text: string): number => parseInstant(text, zone.name);
   const limits = {
@@ -45,14 +48,38 @@ export function compileSchedule(spec: ScheduleSpec, defaults: ScheduleDefaults):
 
   const delay = readField(spec, 'delay', periodMs);
   if (delay !== undefined) return new FixedDelay(delay, limits);
+  const planned = (series: Series, end = limits.end): Schedule =>
+    new Planned(underCalendar(series, spec, zone, defaults), { ...limits, end });
   const every = readField(spec, 'every', periodMs);
   if (every !== undefined) {
-    return new Planned(new Interval(readField(spec, 'from', instant) ?? defaults.anchor + every, every), limits);
+    return planned(new Interval(readField(spec, 'from', instant) ?? defaults.anchor + every, every));
   }
   const at = readField(spec, 'at', instant);
   // One time is an interval that ends as it begins.
-  if (at !== undefined) return new Planned(new Interval(at, UNIT_MS.d), { ...limits, end: Math.min(limits.end, at) });
-  return new Planned(readField(spec, 'cron', (text) => sharedCron(text, zone)) as Series, limits);
+  if (at !== undefined) return planned(new Interval(at, UNIT_MS.d), Math.min(limits.end, at));
+  return planned(readField(spec, 'cron', (text) => sharedCron(text, zone)) as Series);
+}
+
+function checkCalendarFields(spec: ScheduleSpec): void {
+  const refuse = (field: string, message: string): never => {
+    throw new Problem('invalid', 'invalid-schedule', message, `schedule.${field}`);
+  };
+  const rule = (['dayOff', 'workday', 'unknownYear'] as const).find((field) => spec[field] !== undefined);
+  if (rule && spec.calendar === undefined) refuse(rule, 'needs a calendar');
+  if (spec.calendar !== undefined && spec.delay !== undefined) refuse('calendar', 'goes with cron, every or at');
+  if ((spec.dayOff ?? 'skip') === 'skip') return;
+  if (spec.cron === undefined) refuse('dayOff', 'only the fires of a cron expression can be moved');
+  if (spec.workday !== undefined) refuse('dayOff', 'cannot go with workday, which never falls on a day off');
+}
+
+function underCalendar(series: Series, spec: ScheduleSpec, zone: Zone, { calendars }: ScheduleDefaults): Series {
+  const days = workingDaysOf(spec, calendars);
+  if (!days) return series;
+  const { cron, dayOff = 'skip', workday } = spec;
+  if (cron === undefined || dayOff === 'skip') return new OnCalendar(series, { zone, days, workday });
+  const { seconds, minutes, hours } = parseCron(cron).values;
+  const daily = sharedCron(`${seconds} ${minutes} ${hours} * * ?`, zone);
+  return new OnCalendar(series, { zone, days, workday, shift: { step: dayOff === 'next' ? 1 : -1, daily } });
 }
 
 function readField<Key extends keyof ScheduleSpec, Value>(
@@ -118,6 +145,10 @@ class Planned implements Schedule {
   last(after: number, through: number): number | null {
     const last = this.#series.last(Math.max(after, this.#beforeStart), Math.min(through, this.#end));
     return Number.isFinite(last) ? last : null;
+  }
+
+  isDoubtful(at: number): boolean {
+    return this.#series.isDoubtful?.(at) ?? false;
   }
 }
 

@@ -1,3 +1,5 @@
+import { type Calendars, requireCalendar } from './calendar/calendar.ts';
+import { describeCalendar, warnOfUnknownYear } from './calendar/explain.ts';
 import { compileSchedule } from './compile.ts';
 import { describeCron } from './cron/describe.ts';
 import { likelyMistakes } from './cron/mistakes.ts';
@@ -25,6 +27,7 @@ export interface PreviewOptions {
   after: number;
   count: number;
   language: Language;
+  calendars?: Calendars;
 }
 
 export interface SchedulePreview {
@@ -47,8 +50,8 @@ type Account = Omit<SchedulePreview, 'fires'>;
 
 /** Throws a Problem for a schedule that `scheduleSpec` refuses. */
 export function previewSchedule(spec: ScheduleSpec, options: PreviewOptions): SchedulePreview {
-  const { after, count, language } = options;
-  const schedule = compileSchedule(spec, { zone: options.zone, anchor: after });
+  const { after, count, language, calendars } = options;
+  const schedule = compileSchedule(spec, { zone: options.zone, anchor: after, calendars });
   const zoneName = (spec.zone ?? options.zone).trim();
   const words = WORDINGS[language];
   const subject = { spec, schedule, zone: zoneNamed(zoneName), after, words };
@@ -58,10 +61,17 @@ export function previewSchedule(spec: ScheduleSpec, options: PreviewOptions): Sc
     warnings.unshift(words.warnings.noFutureFire);
   }
   if (jitterSpansAGap(schedule, after)) warnings.push(words.warnings.longJitter);
-  const usesZone = [spec.cron, spec.at, spec.from, spec.start, spec.end].some((text) => text !== undefined);
+  const fires = nextFires(schedule, after, count);
+  const calendar = requireCalendar(calendars, spec);
+  const shown = { after, through: fires.at(-1) ?? after, zone: subject.zone };
+  if (calendar) warnings.push(...warnOfUnknownYear(spec, calendar, shown, words));
+  const usesZone = [spec.calendar, spec.cron, spec.at, spec.from, spec.start, spec.end].some(
+    (text) => text !== undefined,
+  );
   return {
-    fires: nextFires(schedule, after, count),
+    fires,
     description: words.sentence(description, {
+      calendar: describeCalendar(spec, words),
       start: spec.start,
       end: spec.end,
       jitter: schedule.jitterMs > 0 ? inWords(schedule.jitterMs, words) : undefined,

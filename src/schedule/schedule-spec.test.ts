@@ -18,7 +18,7 @@ test.each([
 test.each([
   [{}, [], /exactly one of cron, every, delay, at; it has none/],
   [{ cron: '@daily', every: '1h' }, [], /it has cron and every/],
-  [{ cron: '@daily', calendar: 'workdays' }, [], /calendar/],
+  [{ cron: '@daily', holidays: 'workdays' }, [], /holidays/],
   [{ cron: '0 0 12 ? * 6#2?' }, ['cron'], /weekday field/],
   [{ cron: 5 }, ['cron'], /expected string/],
   [{ cron: '@daily', zone: 'Mars/Olympus' }, ['zone'], /unknown time zone "Mars\/Olympus"/],

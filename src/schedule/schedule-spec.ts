@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Problem } from '../problem.ts';
+import { calendarName } from './calendar/calendar-spec.ts';
 import { compileSchedule } from './compile.ts';
 import { durationSpec } from './duration.ts';
 import { parseEnd, parseInstant } from './instant.ts';
@@ -17,6 +18,22 @@ const scheduleFields = z.strictObject({
   start: z.string().optional().describe('Nothing fires before this date or time.'),
   end: z.string().optional().describe('Nothing fires after this date or time. A date includes its whole day.'),
   jitter: durationSpec.optional().describe('Each run is held back by a random time of up to this.'),
+  calendar: calendarName.optional().describe('Fires only on its working days, and outside its blackouts.'),
+  dayOff: z
+    .enum(['skip', 'next', 'previous'])
+    .optional()
+    .describe('A fire on a day off is dropped, or moves to the next or the previous working day. Skip.'),
+  workday: z
+    .int()
+    .min(-31)
+    .max(31)
+    .refine((n) => n !== 0, 'counts from 1, or from -1 for the last')
+    .optional()
+    .describe('Fires only on this working day of each month: 1 is the first, and -1 the last.'),
+  unknownYear: z
+    .enum(['miss', 'weekdays', 'run'])
+    .optional()
+    .describe('In a year with no data: record each instant as missed, go by the weekdays, or run every day. Miss.'),
 });
 
 export type ScheduleSpec = z.output<typeof scheduleFields>;

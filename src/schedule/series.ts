@@ -5,6 +5,7 @@ export interface Series {
   count(after: number, through: number): number;
   /** Minus infinity if there is none. */
   last(after: number, through: number): number;
+  isDoubtful?(at: number): boolean;
 }
 
 /** `first`, and every `period` after it. */

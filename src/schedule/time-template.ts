@@ -1,5 +1,7 @@
 /** The planned time in a template: `planned`, then any offsets, then a format, as in `planned-1d:yyyy-MM-dd`. */
 import { Problem } from '../problem.ts';
+import { yearOf } from './calendar/days.ts';
+import type { WorkingDays } from './calendar/working-days.ts';
 import { wallText } from './instant.ts';
 import { DAY_SECONDS, type Zone, zoneNamed } from './zone.ts';
 
@@ -7,6 +9,7 @@ const SHAPE = /^planned((?:\s*[+-]\s*\d{1,6}\s*[a-zA-Z]+)*)\s*(?::(.+))?$/s;
 const OFFSET = /([+-])\s*(\d+)\s*([a-zA-Z]+)/g;
 const FORMAT_PART = /'([^']*)'|([a-zA-Z])\2*/g;
 const DEFAULT_FORMAT = "yyyy-MM-dd'T'HH:mm:ssXXX";
+const FARTHEST_WORKING_DAY = 1000;
 
 const ELAPSED_SECONDS = new Map([
   ['s', 1],
@@ -15,11 +18,12 @@ const ELAPSED_SECONDS = new Map([
 ]);
 
 /** Days and longer keep the time of day, however long the days between were. */
-const ON_THE_WALL = new Map<string, (wall: number, count: number) => number>([
+const ON_THE_WALL = new Map<string, (wall: number, count: number, days: WorkingDays | null) => number>([
   ['d', (wall, count) => wall + count * DAY_SECONDS],
   ['w', (wall, count) => wall + count * 7 * DAY_SECONDS],
   ['mo', addMonths],
   ['y', (wall, count) => addMonths(wall, 12 * count)],
+  ['wd', addWorkingDays],
 ]);
 
 interface Moment {
@@ -59,14 +63,29 @@ function bad(message: string): Problem {
   return new Problem('invalid', 'invalid-template', message);
 }
 
-function shift(ms: number, count: number, unit: string, zone: Zone): number {
+function addWorkingDays(wall: number, count: number, days: WorkingDays | null): number {
+  if (!days) throw bad('"wd" counts working days, so the schedule needs a calendar');
+  const start = Math.floor(wall / DAY_SECONDS);
+  let day = start;
+  for (let left = Math.abs(count); left > 0; ) {
+    day += Math.sign(count);
+    if (Math.abs(day - start) > FARTHEST_WORKING_DAY)
+      throw bad(`working days reach ${FARTHEST_WORKING_DAY} days at most`);
+    const working = days.isWorking(day);
+    if (working === null) throw bad(`calendar ${days.calendar.name} has no data for ${yearOf(day)}`);
+    if (working) left--;
+  }
+  return wall + (day - start) * DAY_SECONDS;
+}
+
+function shift(ms: number, count: number, unit: string, zone: Zone, days: WorkingDays | null): number {
   const seconds = ELAPSED_SECONDS.get(unit);
   if (seconds) return ms + count * seconds * 1000;
   const onTheWall = ON_THE_WALL.get(unit);
   if (!onTheWall)
     throw bad(`"${unit}" is not a unit of time: use ${[...ELAPSED_SECONDS.keys(), ...ON_THE_WALL.keys()].join(', ')}`);
   const second = Math.floor(ms / 1000);
-  const wall = onTheWall(second + zone.spanAt(second).offset, count);
+  const wall = onTheWall(second + zone.spanAt(second).offset, count, days);
   return zone.instantOf(withinRange(wall * 1000) / 1000) * 1000 + (ms % 1000);
 }
 
@@ -90,13 +109,18 @@ function format(ms: number, pattern: string, zone: Zone): string {
   });
 }
 
-export function renderPlannedTime(expression: string, plannedAt: number, zoneName: string): string {
+export function renderPlannedTime(
+  expression: string,
+  plannedAt: number,
+  zoneName: string,
+  days: WorkingDays | null = null,
+): string {
   const [, offsets, pattern = DEFAULT_FORMAT] = SHAPE.exec(expression) ?? [];
   if (offsets === undefined) throw bad(`{{${expression}}} should look like {{planned-1d:yyyy-MM-dd}}`);
   const zone = zoneNamed(zoneName);
   let ms = plannedAt;
   for (const [, sign, count, unit = ''] of offsets.matchAll(OFFSET)) {
-    ms = withinRange(shift(ms, Number(`${sign}${count}`), unit, zone));
+    ms = withinRange(shift(ms, Number(`${sign}${count}`), unit, zone, days));
   }
   return format(ms, pattern.trim(), zone);
 }

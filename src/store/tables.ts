@@ -44,6 +44,8 @@ export interface Tables extends ImportTables, AccessTables, AlertTables, Insight
   belfry_attempts: AttemptColumns & { id: number; run_id: number };
   /** Key: (run_id, name). The steps that a workflow's run has reached. */
   belfry_steps: StepRow;
+  /** Key: name. For a built-in calendar, only what users have added. */
+  belfry_calendars: CalendarRow;
   /** Key: (job_id, request_key). Index: created_at. Which run answered an idempotency key. */
   belfry_requests: { job_id: number; request_key: string; run_id: number; created_at: number };
   /** Key: id. Letters on their way to whichever node owns an app, or to one node. Almost always nearly empty. */
@@ -152,4 +154,12 @@ export interface StepRow {
   output: string | null;
   message: string | null;
   detail: string;
+}
+
+export interface CalendarRow {
+  name: string;
+  version: number;
+  spec: string;
+  changed_at: number;
+  changed_by: string;
 }

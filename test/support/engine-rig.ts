@@ -8,6 +8,7 @@ import type { Effect } from '../../src/engine/output.ts';
 import type { AttemptRecord, ExecutorRecord, JobRecord, RunRecord, StepRecord } from '../../src/engine/records.ts';
 import { Timeline } from '../../src/engine/timeline.ts';
 import type { Delivery, Registration, Result } from '../../src/links/link.ts';
+import type { Calendar } from '../../src/schedule/calendar/calendar.ts';
 
 export interface Behaviour {
   takes?: number;
@@ -39,6 +40,7 @@ export class EngineRig {
   /** Every start of a handler. */
   readonly calls: Call[] = [];
   readonly handlers: Record<string, (call: Call) => Behaviour> = {};
+  readonly calendars = new Map<string, Calendar>();
   /** Executors that refuse connections. */
   readonly down = new Set<string>();
 
@@ -73,7 +75,11 @@ export class EngineRig {
       return this.#seed / 2_147_483_647;
     };
     const snapshot = structuredClone({ ...stored, hold: null, versions: this.#versions });
-    this.#engine = new Engine(snapshot, { zone: 'Asia/Shanghai', limits: DEFAULT_LIMITS, ids, random }, this.now);
+    this.#engine = new Engine(
+      snapshot,
+      { zone: 'Asia/Shanghai', limits: DEFAULT_LIMITS, ids, random, calendars: this.calendars },
+      this.now,
+    );
     this.pass(0);
   }
 

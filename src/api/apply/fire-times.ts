@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { noFutureFire } from '../../engine/job-commands.ts';
 import type { JobSpec } from '../../engine/job-spec.ts';
 import { readSchedule } from '../../engine/state/job.ts';
+import { requireCalendar } from '../../schedule/calendar/calendar.ts';
 import { likelyMistakes } from '../../schedule/cron/mistakes.ts';
 import { parseCron } from '../../schedule/cron/parse.ts';
 import { nextFires } from '../../schedule/preview.ts';
+import type { ScheduleSetting } from '../../schedule/schedule.ts';
 import { english } from '../../schedule/wording/english.ts';
 import { iso } from '../rest/convert.ts';
 import { type Edit, isPresent } from './draft.ts';
@@ -14,11 +16,11 @@ const FIRES_SHOWN = 3;
 
 /** Says how edits move the times at which jobs fire. */
 export class FireTimes {
-  readonly #zone: string;
+  readonly #setting: ScheduleSetting;
   readonly #now: number;
 
-  constructor(zone: string, now: number) {
-    this.#zone = zone;
+  constructor(setting: ScheduleSetting, now: number) {
+    this.#setting = setting;
     this.#now = now;
   }
 
@@ -27,6 +29,7 @@ export class FireTimes {
     const wasLive = isPresent(current) && before?.enabled === true;
     const sameSchedule = isDeepStrictEqual(before?.schedule, spec?.schedule);
     if (sameSchedule && wasLive === (spec?.enabled ?? false)) return { fires: null, mistakes: [] };
+    requireCalendar(this.#setting.calendars, spec?.schedule);
     const anchorAt = current?.anchor_at ?? this.#now;
     const from = wasLive ? this.#next(before, anchorAt) : [];
     const to = this.#next(spec, sameSchedule ? anchorAt : this.#now);
@@ -39,7 +42,7 @@ export class FireTimes {
   }
 
   #next(spec: JobSpec | undefined, anchorAt: number): string[] {
-    const schedule = spec?.enabled && readSchedule({ spec, anchorAt }, this.#zone);
+    const schedule = spec?.enabled && readSchedule({ spec, anchorAt }, this.#setting);
     return schedule ? nextFires(schedule, this.#now, FIRES_SHOWN).map((fire) => iso(fire)) : [];
   }
 }

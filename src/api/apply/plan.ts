@@ -1,6 +1,7 @@
 /** Works out what applying job files would change, and all that speaks against it. It changes nothing. */
 import { setImmediate as yieldToSchedules } from 'node:timers/promises';
 import type { FastifyRequest } from 'fastify';
+import { CalendarShelf } from '../../calendars/shelf.ts';
 import { jobSpec, nameSpec } from '../../engine/job-spec.ts';
 import { Problem } from '../../problem.ts';
 import { type CurrentJob, currentJobs } from '../../store/queries/applied.ts';
@@ -35,7 +36,8 @@ export async function draftPlan(services: Services, request: FastifyRequest, inp
     apps.set(name, { name, stored, current, listed: new Map(), edits: [], adopted: [] });
   }
 
-  const planner = new Planner(new FireTimes(services.scheduler.zone, Date.now()));
+  const setting = { zone: services.scheduler.zone, calendars: await CalendarShelf.read(db) };
+  const planner = new Planner(new FireTimes(setting, Date.now()));
   for (const { app: name, exported, jobs } of input.files) {
     const app = apps.get(name) as AppDraft;
     const seenUntil = app.stored ? readBasis(app.stored, exported) : 0;

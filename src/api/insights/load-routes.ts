@@ -1,6 +1,8 @@
 import { sql } from 'kysely';
+import { CalendarShelf } from '../../calendars/shelf.ts';
 import { UNIT_MS } from '../../schedule/duration.ts';
 import { nextFires } from '../../schedule/preview.ts';
+import type { ScheduleSetting } from '../../schedule/schedule.ts';
 import { liveSchedules, makeForecast, QUARTERS_AHEAD } from '../../store/insights/forecast.ts';
 import { resultsByQuarter } from '../../store/insights/results.ts';
 import { QUARTER_MS } from '../../store/insights/tally.ts';
@@ -17,7 +19,11 @@ const config = { right: 'signed-in' } as const;
 
 /** When jobs have fired, and when they will. */
 export function loadRoutes(server: HttpServer, { scheduler, database: { read: db } }: Services): void {
-  const currentForecast = forecaster(() => makeForecast(db, scheduler.zone, Date.now()));
+  const setting = async (): Promise<ScheduleSetting> => ({
+    zone: scheduler.zone,
+    calendars: await CalendarShelf.read(db),
+  });
+  const currentForecast = forecaster(async () => makeForecast(db, await setting(), Date.now()));
 
   server.get(
     '/api/v1/insights/load',
@@ -64,7 +70,7 @@ export function loadRoutes(server: HttpServer, { scheduler, database: { read: db
       const ids = among(sql.ref('id'), request.query.jobs.split(',').map(Number));
       const before = Date.parse(request.query.before);
       const which = sql<boolean>`${ids} and ${inScope('app_id', visibleScope(request))}`;
-      const { schedules } = await liveSchedules(db, scheduler.zone, which);
+      const { schedules } = await liveSchedules(db, await setting(), which);
       return {
         jobs: schedules.map(({ jobId, schedule }) => {
           const fires = nextFires(schedule, Date.now(), MOST_FIRES + 1).filter((at) => at < before);

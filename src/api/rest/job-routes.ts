@@ -152,7 +152,7 @@ function specIn(body: z.output<typeof jobBody>): JobSpec {
   return Object.fromEntries(Object.entries(body).filter(([field]) => field in jobSpec.shape)) as JobSpec;
 }
 
-function expectedVersion(headers: z.output<typeof saveJobHeaders>): number | undefined {
+export function expectedVersion(headers: z.output<typeof saveJobHeaders>): number | undefined {
   if (headers['if-none-match']) return 0;
   return headers['if-match'] === undefined ? undefined : Number(headers['if-match'].replace(/\D/g, ''));
 }

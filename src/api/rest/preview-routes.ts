@@ -1,19 +1,21 @@
+import { CalendarShelf } from '../../calendars/shelf.ts';
 import { type Language, previewSchedule } from '../../schedule/preview.ts';
 import type { HttpServer } from '../http/http-server.ts';
 import { epochMs, iso } from './convert.ts';
 import { previewAnswer, previewBody } from './schemas/server.ts';
 import type { Services } from './services.ts';
 
-export function previewRoutes(server: HttpServer, { scheduler }: Services): void {
+export function previewRoutes(server: HttpServer, { scheduler, database }: Services): void {
   server.post(
     '/api/v1/schedules/preview',
     {
       config: { right: 'signed-in' },
       schema: { summary: 'Preview a schedule', tags: ['Jobs'], body: previewBody, response: { 200: previewAnswer } },
     },
-    ({ body: { schedule, after, count }, headers }) => {
+    async ({ body: { schedule, after, count }, headers }) => {
       const language = languageOf(headers['accept-language']);
-      const options = { zone: scheduler.zone, after: epochMs(after) ?? Date.now(), count, language };
+      const calendars = schedule.calendar === undefined ? undefined : await CalendarShelf.read(database.read);
+      const options = { calendars, zone: scheduler.zone, after: epochMs(after) ?? Date.now(), count, language };
       const preview = previewSchedule(schedule, options);
       return { ...preview, fires: preview.fires.map((fire) => iso(fire)) };
     },

@@ -1,3 +1,4 @@
+import { CalendarShelf } from '../../calendars/shelf.ts';
 import type { Command } from '../../engine/commands.ts';
 import { DEFAULT_LIMITS } from '../../engine/limits.ts';
 import { instantsToBackfill } from '../../engine/run-commands.ts';
@@ -28,7 +29,7 @@ export function backfillRoutes(server: HttpServer, { scheduler, database: { read
     },
     async (request) => {
       const job = await jobInPath(db, request);
-      const schedule = readSchedule(job, scheduler.zone);
+      const schedule = readSchedule(job, { zone: scheduler.zone, calendars: await CalendarShelf.read(db) });
       const instants = instantsToBackfill(schedule, rangeOf(request.query), Date.now(), DEFAULT_LIMITS.catchUp);
       const earlier = await scheduledRunsAt(db, job.id, instants);
       return { items: instants.map((at) => ({ plannedAt: iso(at), earlier: earlier.get(at) ?? null })) };

@@ -1,3 +1,4 @@
+import type { Calendars } from '../../schedule/calendar/calendar.ts';
 import type { Actor } from '../commands.ts';
 import type { HashRing } from '../hash-ring.ts';
 import type { Limits } from '../limits.ts';
@@ -18,6 +19,8 @@ export interface IdSource {
 /** All that the engine takes from outside, besides events and the time. */
 export interface Surroundings {
   readonly zone: string;
+  /** They may change between events. `follow-calendar` then brings the jobs into line. */
+  readonly calendars?: Calendars;
   readonly limits: Limits;
   readonly ids: IdSource;
   /** Uniform in [0, 1). */

@@ -1,6 +1,6 @@
 import { Problem } from '../../problem.ts';
 import { compileSchedule } from '../../schedule/compile.ts';
-import type { Schedule } from '../../schedule/schedule.ts';
+import type { Schedule, ScheduleSetting } from '../../schedule/schedule.ts';
 import { type Definition, define, type StepDefinition } from '../definition.ts';
 import type { JobSpec } from '../job-spec.ts';
 import type { Cursor, JobRecord } from '../records.ts';
@@ -49,7 +49,7 @@ export class Job implements JobRecord {
   /** For such a job, the workflow. */
   workflow: Job | null = null;
 
-  constructor(record: JobRecord, zone: string) {
+  constructor(record: JobRecord, setting: ScheduleSetting) {
     this.id = record.id;
     this.name = record.name;
     this.version = record.version;
@@ -61,7 +61,7 @@ export class Job implements JobRecord {
     this.archivedAt = record.archivedAt;
     this.cursor = record.cursor;
     this.definition = define(record.version, record.spec, record.updatedAt);
-    this.schedule = readSchedule(record, zone);
+    this.schedule = readSchedule(record, setting);
     this.turn = record.id;
   }
 
@@ -96,7 +96,7 @@ export class Job implements JobRecord {
     if (!job) {
       const id = FIRST_STEP_ID + ((this.id * IDS_PER_WORKFLOW + index) % FIRST_STEP_ID);
       const spec = { ...definition.spec, enabled: true, schedule: undefined };
-      job = new Job({ ...this, id, spec, paused: false, archivedAt: null, cursor: blankCursor(0) }, 'UTC');
+      job = new Job({ ...this, id, spec, paused: false, archivedAt: null, cursor: blankCursor(0) }, { zone: 'UTC' });
       job.workflow = this;
       this.stepJobs.set(index, job);
     }
@@ -109,9 +109,12 @@ export function blankCursor(movedAt: number): Cursor {
 }
 
 /** A corrupt schedule must cost only its own job, which records the fault at its next instant. */
-export function readSchedule(job: Pick<JobRecord, 'spec' | 'anchorAt'>, zone: string): Schedule | null {
+export function readSchedule(
+  job: Pick<JobRecord, 'spec' | 'anchorAt'>,
+  { zone, calendars }: ScheduleSetting,
+): Schedule | null {
   try {
-    return job.spec.schedule ? compileSchedule(job.spec.schedule, { zone, anchor: job.anchorAt }) : null;
+    return job.spec.schedule ? compileSchedule(job.spec.schedule, { zone, calendars, anchor: job.anchorAt }) : null;
   } catch (error) {
     if (error instanceof Problem) return null;
     throw error;

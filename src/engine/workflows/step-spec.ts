@@ -32,7 +32,7 @@ export type StepSpec = z.output<typeof stepSpec>;
 
 export const stepsSpec = z.record(stepName, stepSpec);
 
-export function checkSteps(steps: Record<string, StepSpec>, complain: Complain): void {
+export function checkSteps(steps: Record<string, StepSpec>, hasCalendar: boolean, complain: Complain): void {
   const count = Object.keys(steps).length;
   if (count === 0 || count > MAX_STEPS) {
     complain([], `must have 1 to ${MAX_STEPS} steps`);
@@ -49,11 +49,11 @@ export function checkSteps(steps: Record<string, StepSpec>, complain: Complain):
     for (const need of needsOf(step)) {
       if (!Object.hasOwn(steps, need)) here([need === step.each ? 'each' : 'needs'], `there is no step ${need}`);
     }
-    checkStep(step, ancestors.get(name) ?? new Set(), here);
+    checkStep(step, ancestors.get(name) ?? new Set(), hasCalendar, here);
   }
 }
 
-function checkStep(step: StepSpec, earlier: ReadonlySet<string>, complain: Complain): void {
+function checkStep(step: StepSpec, earlier: ReadonlySet<string>, hasCalendar: boolean, complain: Complain): void {
   requireOneOf(step, STEP_KINDS, complain);
   checkSharding(step, complain);
   if (step.job !== undefined || step.wait !== undefined) {
@@ -65,7 +65,7 @@ function checkStep(step: StepSpec, earlier: ReadonlySet<string>, complain: Compl
   if (step.param !== '' && step.template !== undefined) complain(['template'], 'cannot go with param');
   if (step.when === 'failure' && needsOf(step).length === 0)
     complain(['when'], 'needs the steps whose failure it follows');
-  const template = step.template === undefined ? null : templateFault(step.template, earlier);
+  const template = step.template === undefined ? null : templateFault(step.template, earlier, hasCalendar);
   if (template) complain(['template'], template);
   const condition = step.if === undefined ? null : conditionFault(step.if, earlier);
   if (condition) complain(['if'], condition);

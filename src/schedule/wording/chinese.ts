@@ -69,12 +69,26 @@ export const chinese: Wording = {
   interval: (period, from) => `每隔${period}${from ? `，首次在${from}` : ''}`,
   delay: (wait) => `每次运行结束${wait}后`,
   once: (time) => `仅一次，在${time}`,
-  sentence(main, { start, end, jitter, zone }) {
+  sentence(main, { calendar, start, end, jitter, zone }) {
     const extras = [start && `自${start}起`, end && `至${end}止`, jitter && `随机延后最多${jitter}`];
-    return `${spaced([main, ...extras].filter(Boolean).join('，'))}${zone ? `（${zone}）` : ''}`;
+    return `${spaced([main, calendar, ...extras].filter(Boolean).join('，'))}${zone ? `（${zone}）` : ''}`;
+  },
+  calendar: {
+    skip: (name) => `仅限日历“${name}”的工作日`,
+    next: (name) => `遇日历“${name}”的休息日则顺延至下一个工作日`,
+    previous: (name) => `遇日历“${name}”的休息日则提前至上一个工作日`,
+    workday: (name, n) => `仅限日历“${name}”每月${n === -1 ? '最后一' : n < 0 ? `倒数第${-n}` : `第${n}`}个工作日`,
   },
 
   warnings: {
+    unknownYear(calendar, year, rule) {
+      const outcome = {
+        miss: '该年份不会运行，每次触发都记为错过',
+        weekdays: '任务只按星期判断，节假日也会运行',
+        run: '任务把每天都当作工作日',
+      };
+      return spaced(`日历“${calendar}”没有${year}年的数据。补充之前，${outcome[rule]}。`);
+    },
     never: '该调度永不触发：没有符合条件的日期。',
     noFutureFire: '该调度今后不会再触发。',
     starredSeconds: (during) => spaced(`在${during}，每秒都会触发。如果每分钟只想触发一次，请把秒字段改为0。`),

@@ -57,13 +57,30 @@ export const english: Wording = {
   interval: (period, from) => `every ${period.replace(/^1 (\w+)$/, '$1')}${from ? `, first at ${from}` : ''}`,
   delay: (wait) => `${wait} after each run ends`,
   once: (time) => `once, at ${time}`,
-  sentence(main, { start, end, jitter, zone }) {
+  sentence(main, { calendar, start, end, jitter, zone }) {
     const extras = [start && `from ${start}`, end && `through ${end}`, jitter && `held back by up to ${jitter}`];
-    const text = [main, ...extras].filter(Boolean).join(', ');
+    const text = [main, calendar, ...extras].filter(Boolean).join(', ');
     return `${text.charAt(0).toUpperCase()}${text.slice(1)}${zone ? ` (${zone})` : ''}`;
+  },
+  calendar: {
+    skip: (name) => `on the working days of ${name}`,
+    next: (name) => `moved to the next working day of ${name} if that is a day off`,
+    previous: (name) => `moved to the previous working day of ${name} if that is a day off`,
+    workday(name, n) {
+      if (n === -1) return `on each month's last working day in ${name}`;
+      return `on working day ${Math.abs(n)} ${n < 0 ? 'from the end ' : ''}of each month in ${name}`;
+    },
   },
 
   warnings: {
+    unknownYear(calendar, year, rule) {
+      const outcome = {
+        miss: 'nothing runs in that year, and each fire is recorded as missed',
+        weekdays: 'the job goes by the weekdays alone, and so runs on holidays',
+        run: 'the job takes every day for a working day',
+      };
+      return `Calendar ${calendar} has no data for ${year}. Until it is added, ${outcome[rule]}.`;
+    },
     never: 'This schedule never fires: no date matches it.',
     noFutureFire: 'This schedule has no future fire.',
     starredSeconds: (during) => `This fires every second ${during}. To fire once a minute, put 0 in the second field.`,

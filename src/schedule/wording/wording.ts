@@ -49,9 +49,16 @@ export interface Wording {
   interval(period: string, from: string | undefined): string;
   delay(wait: string): string;
   once(time: string): string;
-  sentence(main: string, extras: { start?: string; end?: string; jitter?: string; zone?: string }): string;
+  sentence(
+    main: string,
+    extras: { calendar?: string; start?: string; end?: string; jitter?: string; zone?: string },
+  ): string;
+  calendar: Record<'skip' | 'next' | 'previous', (name: string) => string> & {
+    workday(name: string, n: number): string;
+  };
 
   warnings: {
+    unknownYear(calendar: string, year: number, rule: 'miss' | 'weekdays' | 'run'): string;
     never: string;
     noFutureFire: string;
     starredSeconds(duringMinutes: string): string;

@@ -1,7 +1,7 @@
 /** The fires that schedules have yet to make. */
 import { type Expression, type SqlBool, sql } from 'kysely';
 import { compileSchedule } from '../../schedule/compile.ts';
-import type { Schedule } from '../../schedule/schedule.ts';
+import type { Schedule, ScheduleSetting } from '../../schedule/schedule.ts';
 import type { Reader } from '../queries/reader.ts';
 import { QUARTER_MS } from './tally.ts';
 
@@ -26,7 +26,7 @@ export interface Forecast {
 /** The schedules of the first jobs that match and are not paused, disabled or deleted, and the last id looked at. */
 export async function liveSchedules(
   db: Reader,
-  zone: string,
+  setting: ScheduleSetting,
   which: Expression<SqlBool>,
 ): Promise<{ schedules: LiveSchedule[]; lastId: number | undefined }> {
   const rows = await db
@@ -42,7 +42,7 @@ export async function liveSchedules(
     try {
       const written = JSON.parse(row.spec).schedule;
       if (!written) return [];
-      const schedule = compileSchedule(written, { zone, anchor: row.anchor_at });
+      const schedule = compileSchedule(written, { ...setting, anchor: row.anchor_at });
       const signature = JSON.stringify(written) + (written.every === undefined ? '' : row.anchor_at);
       return { jobId: row.id, appId: row.app_id, schedule, signature };
     } catch {
@@ -54,12 +54,12 @@ export async function liveSchedules(
 }
 
 /** Reads every job, a few hundred at a time so that firing goes on in between. */
-export async function makeForecast(db: Reader, zone: string, now: number): Promise<Forecast> {
+export async function makeForecast(db: Reader, setting: ScheduleSetting, now: number): Promise<Forecast> {
   const from = now - (now % QUARTER_MS);
   const firesByApp = new Map<number, number[]>();
   const known = new Map<string, [quarter: number, fires: number][]>();
   for (let after: number | undefined = 0; after !== undefined; ) {
-    const { schedules, lastId } = await liveSchedules(db, zone, sql`id > ${after}`);
+    const { schedules, lastId } = await liveSchedules(db, setting, sql`id > ${after}`);
     for (const { appId, schedule, signature } of schedules) {
       const own = known.get(signature) ?? firesByQuarter(schedule, from, now);
       if (known.size < 1000) known.set(signature, own);

@@ -35,7 +35,7 @@ async function startsFrom({ services, app }: Move, old: LiveDatabase, instant: n
   for (const ids of paused ? [] : inParts([...sourceIds.keys()])) {
     for (const job of await loadJobs(database, app.id, ids)) {
       const fires = job.spec.enabled && !job.paused && job.archivedAt === null;
-      const next = fires && readSchedule(job, scheduler.zone)?.next(instant - 1);
+      const next = fires && readSchedule(job, { zone: scheduler.zone })?.next(instant - 1);
       if (next) starts.push([sourceIds.get(job.id) as string, next]);
     }
   }
