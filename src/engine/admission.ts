@@ -86,7 +86,7 @@ export function admit(app: App, run: Run): void {
       return;
     }
   }
-  job.queue.push(run);
+  (active === 0 ? job.started : job.queue).push(run);
   app.stir(job);
 }
 

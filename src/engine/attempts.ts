@@ -106,6 +106,7 @@ export function takeReceipt(app: App, attempt: Attempt, sentAt: number, receipt:
   switch (receipt.kind) {
     case 'accepted':
       confirm(app, attempt);
+      app.confirmedAt = app.now;
       clearLingering(app, attempt);
       break;
     case 'refused':

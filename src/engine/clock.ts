@@ -28,6 +28,8 @@ export function shiftWaits(app: App, byMs: number): void {
     if (job.started.length > 0) app.stir(job);
   }
   app.watchAt = app.executorsDueAt = app.now;
+  app.confirmedAt += byMs;
+  app.behindSince = null;
 }
 
 /**

@@ -18,14 +18,15 @@ type Placement = 'sent' | 'skipped' | { readonly waitsFor: Reason; readonly bloc
 const NO_EXECUTOR: Placement = { waitsFor: 'no-executor', blocked: true };
 
 export function dispatchStirred(app: App): void {
-  while (app.stirred.length > 0 && app.env.ids.plentiful) {
-    const jobs = app.stirred;
-    app.stirred = [];
-    for (const job of jobs) {
-      job.stirred = false;
-      dispatch(app, job);
-    }
+  const { stirred } = app;
+  let taken = 0;
+  for (let job = stirred[0]; job && app.env.ids.plentiful; job = stirred[++taken]) {
+    job.stirred = false;
+    dispatch(app, job);
   }
+  if (taken < stirred.length) stirred.splice(0, taken);
+  // Unlike setting its length, this keeps the list's memory, which every run would otherwise allocate again.
+  else while (stirred.pop());
 }
 
 /** Lets the jobs that wait for room try again, longest first, for as long as there is any. */
@@ -50,14 +51,14 @@ function dispatch(app: App, job: Job): void {
   if (app.isPaused(job) || !job.isLive) skipScheduled(app, job);
   const { concurrency } = job.spec;
   let free = concurrency === 'per-executor' ? Infinity : concurrency - placesTaken(job);
-  while (free-- > 0) {
+  while (free-- > 0 && (queue.length > 0 || job.backlog)) {
     const next = queue.shift() ?? takeFromBacklog(job);
     if (!next) break;
     started.push(next);
   }
   // Runs join at the end, so those that do not say why they wait are there.
-  for (let place = queue.length - 1, run = queue[place]; run && run.reason !== 'queued'; run = queue[--place]) {
-    showRun(app, run, 'waiting', 'queued');
+  for (let place = queue.length - 1; place >= 0 && queue[place]?.reason !== 'queued'; place--) {
+    showRun(app, queue[place] as Run, 'waiting', 'queued');
   }
   // A run that gave up its place while it awaited a result may need it back, for a retry, when another has it.
   const crowded = concurrency !== 'per-executor' && started.length > concurrency;
@@ -111,7 +112,7 @@ function dispatchRun(app: App, run: Run): void {
       if (placement.blocked) break;
     }
   }
-  if (kept === 0 && place === pending.length) pending.length = 0;
+  if (kept === 0 && place === pending.length) run.pending = [];
   else pending.splice(kept, place - kept);
 
   if (waitsFor === 'no-executor') starve(app, run);

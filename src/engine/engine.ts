@@ -24,10 +24,11 @@ import { saveAcceptance, takeFinding, watchAttempts } from './watching.ts';
 import { answerCall, answerRecall, hearStep } from './workflows/calls.ts';
 
 /**
- * While every executor is full, due instants are left unrecorded for up to this long.
- * Most can then be stored once, as sending, instead of once as waiting and again as sending.
+ * While every executor is full, due instants are left unrecorded: until none has taken anything for the first of
+ * these, and at most for the second. Most can then be stored once, as sending, instead of first as waiting.
  */
-const RECORD_WITHIN_MS = 700;
+const STALLED_MS = 700;
+const RECORD_WITHIN_MS = 5000;
 
 /**
  * Decides everything that happens to one app's runs. It does no I/O and reads no clock.
@@ -217,6 +218,7 @@ export class Engine {
     dispatchWaiters(app);
     dispatchStirred(app);
 
+    const heldBackMs = Math.min(now - (app.behindSince ?? now), RECORD_WITHIN_MS);
     let fired = 0;
     for (; fired < budget && ids.plentiful && this.#nextFiringAt() <= now; fired++) {
       if (app.delays.firstAt <= app.firings.firstAt) {
@@ -224,10 +226,11 @@ export class Engine {
         if (run?.endedAt === null) admit(app, run);
       } else {
         const job = app.firings.takeDue(now);
-        if (job && app.jobs.get(job.id) === job) fire(app, job);
+        if (job && app.jobs.get(job.id) === job) fire(app, job, heldBackMs);
       }
       dispatchStirred(app);
     }
+    app.behindSince = app.firings.firstAt <= now ? (app.behindSince ?? now) : null;
     return fired;
   }
 
@@ -236,7 +239,7 @@ export class Engine {
     if (app.isHeld) return Infinity;
     const at = Math.min(app.firings.firstAt, app.delays.firstAt);
     const full = app.roster.length > 0 && !app.roster.some((executor) => hasRoom(app, executor));
-    return full ? at + RECORD_WITHIN_MS : at;
+    return full ? Math.min(Math.max(at, app.confirmedAt) + STALLED_MS, at + RECORD_WITHIN_MS) : at;
   }
 
   /** When `advance` next has something to do, if no event comes first. */

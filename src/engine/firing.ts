@@ -7,8 +7,11 @@ import { createRun, endRun } from './runs.ts';
 import type { App } from './state/app.ts';
 import type { Job } from './state/job.ts';
 
-/** Records every instant of the job that is due. A long backlog is taken in parts, and the job is then due again. */
-export function fire(app: App, job: Job): void {
+/**
+ * Records the instants of the job that are due. A long backlog is taken in parts, and the job is then due again.
+ * `heldBackMs` is how long ago the app's due instants were first found, if they were left for want of room.
+ */
+export function fire(app: App, job: Job, heldBackMs = 0): void {
   const { now } = app;
   const { schedule, cursor, definition } = job;
   let at = cursor.nextAt;
@@ -25,7 +28,7 @@ export function fire(app: App, job: Job): void {
 
   const resumeFrom = app.hold?.resumeFrom ?? 0;
   if (at < resumeFrom) at = passOver(app, job, at, Math.min(resumeFrom - 1, now), 'held');
-  const graceFrom = now - definition.graceMs;
+  const graceFrom = now - heldBackMs - definition.graceMs;
   const { liveAt = 0 } = app.record;
   const owed = at !== null && at <= liveAt;
   if (at !== null && at < graceFrom && !owed)
@@ -33,7 +36,10 @@ export function fire(app: App, job: Job): void {
 
   const due: number[] = [];
   const through = owed ? Math.min(liveAt, now) : now;
-  for (; at !== null && at <= through && due.length < app.env.limits.catchUp; at = after(job, at)) due.push(at);
+  // A busy app takes one instant of each job in turn, so that the next need not be stored as waiting for it.
+  const most = at !== null && now - at <= heldBackMs + 1000 && heldBackMs > 0 ? 1 : app.env.limits.catchUp;
+  const { movedAt: lastFound } = cursor;
+  for (; at !== null && at <= through && due.length < most; at = after(job, at)) due.push(at);
   // The cursor moves first, since a run that is skipped at once starts the next fixed delay.
   moveCursor(app, job, at);
   for (const instant of due) {
@@ -49,7 +55,7 @@ export function fire(app: App, job: Job): void {
       detail: jitter > 0 ? { notBefore: instant + jitter } : null,
     });
     // Instants found together run in order. They overlap only because they were found late.
-    run.patient = owed || instant !== due[0];
+    run.patient = owed || instant !== due[0] || instant <= lastFound;
     submit(app, run);
   }
   if (due.length === 0 && schedule.delayMs !== null) planAfresh(app, job);

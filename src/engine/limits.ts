@@ -15,7 +15,7 @@ export const DEFAULT_LIMITS = {
   /** The most instants of one gap that `misfire: all` runs, and the most that one rerun starts. */
   catchUp: 1000,
   /** Attempts marked as sending per executor. A crash leaves these in doubt, and only evidence can settle them. */
-  sendingWithEvidence: 2048,
+  sendingWithEvidence: 1024,
   sendingWithoutEvidence: 8,
   /** Questions open at once per executor, so that asking never swamps an executor that is merely behind. */
   inquiries: 32,

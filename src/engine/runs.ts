@@ -52,10 +52,14 @@ export function showWaiting(app: App, run: Run, reason: Reason): void {
 
 /** Gives a run its shards. All but those that it inherits or has skipped still have to end. */
 export function divide(run: Run): Shard[] {
-  const shards: Shard[] = [];
-  const { shards: count = 1, inherited, skippedShards } = run.detail ?? {};
-  const settled = (inherited || skippedShards) && new Set([...(inherited ?? []), ...(skippedShards ?? [])]);
-  for (let index = 0; index < count; index++) if (!settled?.has(index)) shards.push(new Shard(run, index));
+  const { detail } = run;
+  // A list that is pushed to takes room for 17, and most runs have one shard.
+  let shards = [new Shard(run, 0)];
+  if (detail?.shards !== undefined) {
+    const settled = new Set([...(detail.inherited ?? []), ...(detail.skippedShards ?? [])]);
+    shards = Array.from({ length: detail.shards }, (_, index) => new Shard(run, index));
+    if (settled.size > 0) shards = shards.filter(({ index }) => !settled.has(index));
+  }
   run.shards = shards;
   run.unfinished = shards.length;
   return shards;
@@ -63,8 +67,9 @@ export function divide(run: Run): Shard[] {
 
 function remove<Item>(list: Item[], item: Item): void {
   const place = list.indexOf(item);
+  if (place < 0) return;
   if (place === list.length - 1) list.pop();
-  else if (place >= 0) list.splice(place, 1);
+  else list.splice(place, 1);
 }
 
 export function endRun(app: App, run: Run, state: RunState, reason: Reason | null): void {
@@ -72,7 +77,7 @@ export function endRun(app: App, run: Run, state: RunState, reason: Reason | nul
   run.endedAt = app.now;
   showRun(app, run, state, reason);
   for (const shard of run.pending) if (shard.attempt) app.attempts.delete(shard.attempt.id);
-  run.pending = [];
+  if (run.pending.length > 0) run.pending = [];
   remove(job.started, run);
   remove(job.queue, run);
   job.delayed?.delete(run);

@@ -27,7 +27,6 @@ export const RUN_COLUMNS = [
   'planned_at',
 ] as const;
 
-const NO_ATTEMPT: Value[] = ATTEMPT_COLUMNS.map(() => null);
 const PLAIN_ATTEMPT = { shard: 0, number: 1, sends: 1, reason: null, final: false, late: null } as const;
 const PLAIN_FLAGS = { unreported: false, repeated: false } as const;
 
@@ -41,18 +40,28 @@ export function attemptValues(attempt: AttemptRecord): Value[] {
   return [attempt.state, attempt.executor, attempt.sentAt, attempt.endedAt, attempt.message, attemptDetail(attempt)];
 }
 
+/** Spelled out, since spreading the attempt's values into it costs more than all else here. */
 export function runProgressValues(run: RunRecord, first: AttemptRecord | null): Value[] {
-  const detail = run.detail && JSON.stringify(run.detail);
-  return [run.id, run.state, run.reason, run.endedAt, detail, ...(first ? attemptValues(first) : NO_ATTEMPT)];
+  return [
+    run.id,
+    run.state,
+    run.reason,
+    run.endedAt,
+    run.detail && JSON.stringify(run.detail),
+    first?.state ?? null,
+    first?.executor ?? null,
+    first?.sentAt ?? null,
+    first?.endedAt ?? null,
+    first?.message ?? null,
+    first && attemptDetail(first),
+  ];
 }
 
 export function runValues(appId: number, run: RunRecord, first: AttemptRecord | null): Value[] {
-  const values = runProgressValues(run, first);
-  // An instant recorded in shadow may still have to run.
-  const serial = (run.cause === 'schedule' || run.cause === 'catch-up') && run.reason !== 'shadow' ? 0 : run.id;
+  const serial = run.cause === 'schedule' || run.cause === 'catch-up' ? 0 : run.id;
   const bucket = Math.floor(run.id / BUCKET_SIZE);
-  values.push(appId, run.jobId, bucket, run.listedAt, serial, run.version, run.cause, run.plannedAt);
-  return values;
+  const origin = [appId, run.jobId, bucket, run.listedAt, serial, run.version, run.cause, run.plannedAt];
+  return runProgressValues(run, first).concat(origin);
 }
 
 export function runFromRow(row: RunRow): RunRecord {

@@ -94,7 +94,7 @@ describe.each(DATABASE_KINDS)('roll-ups on %s', (kind) => {
 
   test('counts each run once while nodes race in small passes, and then stops writing', async () => {
     await record(...Array.from({ length: 200 }, (_, index) => run(index + 1, { app_id: 1 + (index % 2) })));
-    const limits = { ...PASS_LIMITS, runsPerQuery: 15, runsPerPass: 40 };
+    const limits = { ...PASS_LIMITS, runsPerQuery: 15, denseRunsPerQuery: 30, runsPerPass: 40 };
     while ((await Promise.all([1, 2, 3].map(() => rollUp(database, zone, limits)))).includes(true));
     expect(await days()).toMatchObject([{ succeeded: 200 }]);
 

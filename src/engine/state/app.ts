@@ -57,13 +57,17 @@ export class App {
   executorsDueAt = Infinity;
 
   /** Jobs that may be able to send something. */
-  stirred: Job[] = [];
+  readonly stirred: Job[] = [];
   /** Jobs that wait for room on any executor, longest first. */
   readonly waiters = new Set<Job>();
   /** Jobs that wait for the roster to change. */
   readonly starved = new Set<Job>();
   /** Whether an executor has gained room since the waiters last tried. */
   roomMade = false;
+  /** When an executor last confirmed a delivery. */
+  confirmedAt = 0;
+  /** Since when instants have been found due and left for later. That wait does not count against their grace. */
+  behindSince: number | null = null;
 
   constructor(record: AppRecord, env: Surroundings) {
     this.record = record;

@@ -7,19 +7,33 @@
  * - A pass commits its sums, marks and open runs together, and only if the turn is still the one that it took.
  *   The turn's time limit merely keeps nodes from doing the same work; nothing is wrong if it runs out.
  */
-import { type Compilable, sql } from 'kysely';
+import { type Compilable, type Expression, sql } from 'kysely';
 import type { Zone } from '../../schedule/zone.ts';
 import type { Database, Write } from '../database.ts';
 import { among, type Reader } from '../queries/reader.ts';
 import { Additions } from './additions.ts';
 import { groupRuns } from './run-groups.ts';
-import { QUARTERS_KEPT_MS } from './tally.ts';
+import { QUARTER_MS, QUARTERS_KEPT_MS } from './tally.ts';
 
 const TURN_MS = 60_000;
 
-/** These keep each query, and the pass's one commit, short enough that firing never waits long for them. */
-export const PASS_LIMITS = { runsPerQuery: 20_000, runsPerPass: 500_000, rowsPerPass: 10_000 };
+/**
+ * These keep each query, and the pass's one commit, short enough that firing never waits long for them. Runs that
+ * came close together are mostly the same jobs again, so far more of them can be summed into as few rows.
+ */
+export const PASS_LIMITS = {
+  runsPerQuery: 20_000,
+  denseRunsPerQuery: 500_000,
+  runsPerPass: 2_000_000,
+  rowsPerPass: 50_000,
+};
 type PassLimits = typeof PASS_LIMITS;
+
+interface Slice {
+  first_id: number;
+  last_id: number;
+  runs: number;
+}
 
 interface Mark {
   app_id: number;
@@ -96,12 +110,13 @@ async function advance(
   for (let read = 0; read < limits.runsPerPass && additions.size + open.length < limits.rowsPerPass; ) {
     const mark = queue.shift();
     if (!mark) break;
-    const ahead = sql<boolean>`app_id = ${sql.lit(mark.app_id)} and id > ${sql.lit(mark.run_id)}`;
-    const { rows } = await sql<{ last_id: number; runs: number }>`
-      select max(id) as last_id, count(*) as runs from (
-        select id from belfry_runs where ${ahead} order by app_id, id limit ${sql.lit(limits.runsPerQuery)}
-      ) as slice`.execute(db);
-    const [slice] = rows;
+    const ahead = aheadOf(mark);
+    let size = limits.runsPerQuery;
+    let slice = await sliceOf(db, ahead, size);
+    if (slice?.runs === size && limits.denseRunsPerQuery > size) {
+      const dense = await sliceOf(db, ahead, limits.denseRunsPerQuery);
+      if (dense && (await spanOf(db, dense)) < QUARTER_MS) [size, slice] = [limits.denseRunsPerQuery, dense];
+    }
     if (!slice?.runs) continue;
     for (const group of await groupRuns(db, sql`${ahead} and id <= ${sql.lit(slice.last_id)}`)) {
       if (group.open_id === null) additions.count(group);
@@ -109,7 +124,37 @@ async function advance(
     }
     mark.run_id = slice.last_id;
     read += slice.runs;
-    if (slice.runs === limits.runsPerQuery) queue.push(mark);
+    if (slice.runs === size) queue.push(mark);
   }
   return { open, more: queue.length > 0 };
+}
+
+async function sliceOf(db: Reader, ahead: Expression<boolean>, size: number): Promise<Slice | undefined> {
+  const { rows } = await sql<Slice>`
+    select min(id) as first_id, max(id) as last_id, count(*) as runs from (
+      select id from belfry_runs where ${ahead} order by app_id, id limit ${sql.lit(size)}
+    ) as slice`.execute(db);
+  return rows[0];
+}
+
+async function spanOf(db: Reader, { first_id, last_id }: Slice): Promise<number> {
+  const [first, last] = await db
+    .selectFrom('belfry_runs')
+    .select('listed_at')
+    .where('id', 'in', [first_id, last_id])
+    .execute();
+  return Math.abs((last?.listed_at ?? Infinity) - (first?.listed_at ?? 0));
+}
+
+/** How many runs are yet to be summed, counting no further than `most`. */
+export async function backlog(db: Reader, most: number): Promise<number> {
+  let runs = 0;
+  for (const mark of await marksBehind(db)) {
+    if (runs < most) runs += (await sliceOf(db, aheadOf(mark), most - runs))?.runs ?? 0;
+  }
+  return runs;
+}
+
+function aheadOf(mark: Mark): Expression<boolean> {
+  return sql<boolean>`app_id = ${sql.lit(mark.app_id)} and id > ${sql.lit(mark.run_id)}`;
 }
