@@ -69,6 +69,17 @@ describe.each(DATABASE_KINDS)("XXL-JOB's console calls on %s", (kind) => {
     expect((await api.all('/audit?action=job.create')).find(({ app }) => app === 'old').actor).toBe('admin');
   });
 
+  test("alarm addresses are the job's alert addresses", async () => {
+    const jobGroup = await group('alarmed');
+    const id = await add(jobGroup, { alarmEmail: 'a@example.com， b@example.com,' });
+    const alerts = async () => (await api.ok('GET', '/apps/alarmed/jobs/tick')).alerts;
+    expect(await alerts()).toEqual({ email: ['a@example.com', 'b@example.com'] });
+    expect(await rowOf(jobGroup, id)).toMatchObject({ alarmEmail: 'a@example.com,b@example.com' });
+    expect(await call('/jobinfo/update', { ...JOB, jobGroup, id, alarmEmail: 'nobody' })).toEqual(refusal('email'));
+    expect(await call('/jobinfo/update', { ...JOB, jobGroup, id, alarmEmail: '' })).toEqual(OK);
+    expect(await alerts()).toBeUndefined();
+  });
+
   test('a 3.x script does the same in its own shapes, and signs out', async () => {
     const modern = await signIn('', '/auth/doLogin');
     expect(modern.cookie).toMatch(/^xxl_job_login_token=/);

@@ -43,6 +43,7 @@ export const jobForm = scheduleForm.extend({
   jobGroup: id,
   jobDesc: text,
   author: text,
+  alarmEmail: text,
   misfireStrategy: orAbsent(z.enum(keysOf(MISFIRES)).default('DO_NOTHING')),
   executorRouteStrategy: z.enum(keysOf(ROUTES)),
   executorBlockStrategy: z.enum(keysOf(OVERLAPS)),
@@ -70,6 +71,7 @@ export function settingsOf(spec: JobSpec): Settings {
   return {
     jobDesc: spec.description,
     author: spec.owner,
+    alarmEmail: spec.alerts?.email?.join(',') ?? '',
     scheduleType: cron !== undefined ? 'CRON' : every !== undefined ? 'FIX_RATE' : 'NONE',
     scheduleConf: cron ?? (every === undefined ? '' : String(seconds(every))),
     misfireStrategy: keyFor(MISFIRES, spec.misfire, 'FIRE_ONCE_NOW'),
@@ -103,6 +105,12 @@ function changesIn(form: JobForm, current?: JobSpec): Partial<z.input<typeof job
     const { cron, every, delay, at, from, ...limits } = current?.schedule ?? {};
     const schedule = scheduleOf(form);
     changes.schedule = schedule && { ...limits, ...schedule, ...(schedule.every && from ? { from } : {}) };
+  }
+  if (changed('alarmEmail')) {
+    const { email: _, ...others } = current?.alerts ?? {};
+    const email = form.alarmEmail.match(/[^\s,;，；]+/g);
+    const alerts = email ? { ...others, email } : others;
+    changes.alerts = Object.keys(alerts).length > 0 ? alerts : undefined;
   }
   if (changed('misfireStrategy')) changes.misfire = MISFIRES[form.misfireStrategy];
   if (changed('executorRouteStrategy')) changes.route = ROUTES[form.executorRouteStrategy];

@@ -29,7 +29,6 @@ export async function jobRows(db: Reader, jobs: readonly StoredJob[]): Promise<o
       jobGroup: job.appId,
       ...settingsOf(job.spec),
       jobCron: schedule?.cron ?? null,
-      alarmEmail: '',
       childJobId: [...(await childrenOf(db, job)).keys()].join(','),
       glueType: script ? GLUE_TYPES[script.language] : 'BEAN',
       glueSource: script?.source ?? '',
