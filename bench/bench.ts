@@ -7,12 +7,14 @@ import { CASES, type Case, ROUTE_CASES, TARGET_RATES } from './own/cases.ts';
 import { DATABASES } from './own/installation.ts';
 import { PLAIN, type Shape } from './own/shape.ts';
 import { runTrial } from './own/trial.ts';
+import { runWorkflowCase, WORKFLOW_CASES } from './own/workflows.ts';
 import { CONSOLE_KINDS } from './peers/consoles.ts';
 import { measurePeer, PEER_DEFAULTS } from './peers/measure.ts';
 
 const PROFILES = fileURLToPath(new URL('../.cache/profiles', import.meta.url));
-const KNOWN: Record<string, Case> = { ...CASES, ...ROUTE_CASES };
-const caseList = Object.entries(CASES).map(([name, { about }]) => `  ${name.padEnd(18)}${about}`);
+const LISTED: Record<string, Case> = { ...CASES, ...WORKFLOW_CASES };
+const KNOWN: Record<string, Case> = { ...LISTED, ...ROUTE_CASES };
+const caseList = Object.entries(LISTED).map(([name, { about }]) => `  ${name.padEnd(18)}${about}`);
 
 const forCases = (flags: string, help: string): Option =>
   new Option(flags, help).conflicts('url').helpGroup('For cases:');
@@ -55,17 +57,29 @@ async function runCase(
   const { database } = { ...PLAIN, ...fields, ...given };
   const shape = { ...PLAIN, ...fields, ...(ofTarget && { jobs: ofTarget * TARGET_RATES[database] }), ...given };
   const profileAt = profile ? `${PROFILES}/${name}-${database}` : undefined;
-  const result = await runTrial(shape, { profile: profileAt, verbose }).catch((error: Error) => ({
+  const isWorkflow = name in WORKFLOW_CASES;
+  const options = { profile: profileAt, verbose };
+  const trial = isWorkflow
+    ? runWorkflowCase(name, { ...options, database, nodes: 1, jobs: given.jobs })
+    : runTrial(shape, options);
+  const result = await trial.catch((error: Error) => ({
     exact: false,
     error: error.message,
   }));
-  console.log(JSON.stringify({ case: name, database, jobs: shape.jobs, seconds: shape.seconds, ...result }));
+  console.log(
+    JSON.stringify({
+      case: name,
+      database,
+      ...(!isWorkflow && { jobs: shape.jobs, seconds: shape.seconds }),
+      ...result,
+    }),
+  );
   return result.exact;
 }
 
 await runAndExit(command, async () => {
   const flags = command.opts();
-  const names = command.args.flatMap((name) => (name === 'all' ? Object.keys(CASES) : name));
+  const names = command.args.flatMap((name) => (name === 'all' ? Object.keys(LISTED) : name));
   if (flags.url !== undefined) {
     if (names.length > 0) throw new Error('Cases start a Belfry of their own, so they do not go with --url.');
     const result = await measurePeer({ ...PEER_DEFAULTS, ...flags, url: flags.url });
