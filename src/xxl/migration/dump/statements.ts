@@ -45,7 +45,9 @@ export class Statements {
       if (this.#tokens.length < MAX_STATEMENT_TOKENS) this.#tokens.push(token);
       const [verb] = this.#tokens;
       const inserts = isWord(verb, 'insert') || isWord(verb, 'replace');
-      if (inserts && (isWord(token, 'values') || isWord(token, 'value'))) this.#beginRows();
+      // PostgreSQL may say OVERRIDING SYSTEM VALUE before it says VALUES.
+      const singular = isWord(token, 'value') && !isWord(this.#tokens.at(-2), 'system');
+      if (inserts && (isWord(token, 'values') || singular)) this.#beginRows();
     }
   }
 
@@ -108,8 +110,10 @@ export class Statements {
     if (verb === 'copy' && tokens.some((token) => isWord(token, 'stdin'))) {
       this.#target = { table, columns: namesIn(tokens), onClash: 'fail' };
       this.#lexer.inCopy = true;
-    } else if (!table) this.#refuseHiddenRows(tokens, line);
-    else if (verb === 'create') create(table, tokens);
+    }
+    if (verb !== 'insert') this.#refuseHiddenRows(tokens, line);
+    if (!table) return;
+    if (verb === 'create') create(table, tokens);
     else if (verb === 'drop' || verb === 'truncate') table.clear();
     else if (verb === 'delete') table.change(conditionIn(where), null);
     else if (verb === 'update') {
