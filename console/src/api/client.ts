@@ -33,6 +33,7 @@ export function apiUrl(target: string, query?: Query): string {
 
 export interface CallOptions {
   query?: Query;
+  /** A file is sent as it is, and anything else as JSON. */
   body?: unknown;
   headers?: Record<string, string>;
   signal?: AbortSignal;
@@ -46,8 +47,13 @@ export async function call<Answer = null>(
   const response = await fetch(apiUrl(target, query), {
     method,
     signal,
-    headers: { ...(body !== undefined && { 'content-type': 'application/json' }), ...headers },
-    body: JSON.stringify(body),
+    headers: {
+      ...(body !== undefined && {
+        'content-type': body instanceof Blob ? 'application/octet-stream' : 'application/json',
+      }),
+      ...headers,
+    },
+    body: body instanceof Blob ? body : JSON.stringify(body),
   }).catch(() => {
     throw unreachable(0);
   });

@@ -16,3 +16,5 @@ export type { JobSpec } from '../../../src/engine/job-spec.ts';
 export type { Reason, RunCause, RunState } from '../../../src/engine/records.ts';
 export type { ScriptLanguage } from '../../../src/links/link.ts';
 export type { ScheduleSpec } from '../../../src/schedule/schedule-spec.ts';
+export type { NoteCode, Report } from '../../../src/xxl/migration/report.ts';
+export type { Comparison, MigrationStatus } from '../../../src/xxl/migration/schemas.ts';

@@ -3,6 +3,7 @@ import { apps } from './apps/index.ts';
 import { audit } from './audit/index.ts';
 import { executors } from './executors/index.ts';
 import { jobs } from './jobs/index.ts';
+import { migration } from './migration/index.ts';
 import { overview } from './overview/index.ts';
 import { reference } from './reference/index.ts';
 import { runs } from './runs/index.ts';
@@ -11,4 +12,16 @@ import { tokens } from './tokens/index.ts';
 import { users } from './users/index.ts';
 
 /** In the menu's order. */
-export const FEATURES: Feature[] = [overview, jobs, runs, timeline, apps, executors, users, tokens, audit, reference];
+export const FEATURES: Feature[] = [
+  overview,
+  jobs,
+  runs,
+  timeline,
+  apps,
+  executors,
+  migration,
+  users,
+  tokens,
+  audit,
+  reference,
+];

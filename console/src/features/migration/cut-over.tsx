@@ -20,7 +20,11 @@ export function CutOver({ apps }: { apps: MovingApp[] }): ReactNode {
   if (apps.length === 0) return <Empty description={t('noReport')} />;
   const buttons = (
     <>
-      <Button type="primary" disabled={chosen.every(({ stage }) => stage === 'live')} onClick={() => setDirection('cutover')}>
+      <Button
+        type="primary"
+        disabled={chosen.every(({ stage }) => stage === 'live')}
+        onClick={() => setDirection('cutover')}
+      >
         {t('doCutOver')}
       </Button>
       <Button disabled={chosen.every(({ stage }) => stage === 'shadow')} onClick={() => setDirection('rollback')}>
@@ -66,7 +70,15 @@ function Stage({ stage, waiting }: MovingApp): ReactNode {
   );
 }
 
-function MoveDialog({ direction, apps, onClose }: { direction: Direction; apps: MovingApp[]; onClose(): void }): ReactNode {
+function MoveDialog({
+  direction,
+  apps,
+  onClose,
+}: {
+  direction: Direction;
+  apps: MovingApp[];
+  onClose(): void;
+}): ReactNode {
   const t = useTexts();
   const forward = direction === 'cutover';
   const verb = t(forward ? 'doCutOver' : 'rollBack');
@@ -77,7 +89,9 @@ function MoveDialog({ direction, apps, onClose }: { direction: Direction; apps: 
       title={t('moveTitle', { verb, count: apps.length })}
       verb={verb}
       danger
-      submit={(options) => call('POST', `/migration/${direction}`, { body: { apps: apps.map(({ name }) => name), ...options } })}
+      submit={(options) =>
+        call('POST', `/migration/${direction}`, { body: { apps: apps.map(({ name }) => name), ...options } })
+      }
       onClose={onClose}
     >
       {!isBlind && <p>{t(forward ? 'cutOverEffect' : 'rollBackEffect')}</p>}
@@ -88,7 +102,12 @@ function MoveDialog({ direction, apps, onClose }: { direction: Direction; apps: 
       )}
       {forward && (
         <Form.Item name="from" label={t('from')} rules={[{ required: isBlind }]}>
-          <Radio.Group options={[{ value: 'saved', label: t('fromSaved') }, { value: 'now', label: t('fromNow') }]} />
+          <Radio.Group
+            options={[
+              { value: 'saved', label: t('fromSaved') },
+              { value: 'now', label: t('fromNow') },
+            ]}
+          />
         </Form.Item>
       )}
       <Form.Item name="ignore" label={t('ignore')}>

@@ -41,11 +41,21 @@ export function ImportForm(props: { offer: MigrationStatus['offer']; onImported(
     },
   });
   // The form shows what is wrong beside each field.
-  const submit = (dryRun: boolean) => (): void => void form.validateFields().then((values) => mutate({ ...values, dryRun }), () => {});
+  const submit = (dryRun: boolean) => (): void =>
+    void form.validateFields().then(
+      (values) => mutate({ ...values, dryRun }),
+      () => {},
+    );
   return (
     <div className="stack">
       <Panel>
-        <Form form={form} name="import" layout="vertical" initialValues={{ kind: kinds[0], encoding: 'utf-8' }} style={{ maxWidth: 560 }}>
+        <Form
+          form={form}
+          name="import"
+          layout="vertical"
+          initialValues={{ kind: kinds[0], encoding: 'utf-8' }}
+          style={{ maxWidth: 560 }}
+        >
           <Form.Item name="kind" label={t('source')}>
             <Radio.Group options={kinds.map((value) => ({ value, label: t(value) }))} />
           </Form.Item>
@@ -56,7 +66,13 @@ export function ImportForm(props: { offer: MigrationStatus['offer']; onImported(
           )}
           {kind === 'dump' && (
             <>
-              <Form.Item name="files" label={t('file')} rules={required} valuePropName="fileList" getValueFromEvent={({ fileList }) => fileList}>
+              <Form.Item
+                name="files"
+                label={t('file')}
+                rules={required}
+                valuePropName="fileList"
+                getValueFromEvent={({ fileList }) => fileList}
+              >
                 <Upload maxCount={1} beforeUpload={() => false}>
                   <Button>{t('chooseFile')}</Button>
                 </Upload>
@@ -81,7 +97,12 @@ export function ImportForm(props: { offer: MigrationStatus['offer']; onImported(
               <Button onClick={submit(true)} disabled={isPending} loading={isPending && variables.dryRun}>
                 {t('dryRun')}
               </Button>
-              <Button type="primary" onClick={submit(false)} disabled={isPending} loading={isPending && !variables.dryRun}>
+              <Button
+                type="primary"
+                onClick={submit(false)}
+                disabled={isPending}
+                loading={isPending && !variables.dryRun}
+              >
                 {t('import')}
               </Button>
             </div>

@@ -23,7 +23,11 @@ export default function MigrationPage(): ReactNode {
   }
 
   return (
-    <Page title={t('migration')} summary={t('summary')} actions={<Button href={apiUrl('/migration/export')}>{t('export')}</Button>}>
+    <Page
+      title={t('migration')}
+      summary={t('summary')}
+      actions={<Button href={apiUrl('/migration/export')}>{t('export')}</Button>}
+    >
       <Loaded query={status}>
         {({ offer, apps }) => (
           <PageTabs

@@ -12,7 +12,11 @@ const MOST_SHOWN = 1000;
 export function LastReport(): ReactNode {
   const t = useTexts();
   const query = useGet<{ report: Report | null }>('/migration/report', {}, { every: false });
-  return <Loaded query={query}>{({ report }) => (report ? <ReportView report={report} /> : <Empty description={t('noReport')} />)}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {({ report }) => (report ? <ReportView report={report} /> : <Empty description={t('noReport')} />)}
+    </Loaded>
+  );
 }
 
 export function ReportView({ report: { dryRun, changed, counts, notes } }: { report: Report }): ReactNode {
@@ -50,7 +54,12 @@ export function ReportView({ report: { dryRun, changed, counts, notes } }: { rep
           ]}
         />
       </Panel>
-      {notes.length > 0 && <Collapse items={sections} defaultActiveKey={notes.filter(({ level }) => level === 'error').map(({ code }) => code)} />}
+      {notes.length > 0 && (
+        <Collapse
+          items={sections}
+          defaultActiveKey={notes.filter(({ level }) => level === 'error').map(({ code }) => code)}
+        />
+      )}
     </div>
   );
 }

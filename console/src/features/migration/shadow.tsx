@@ -21,7 +21,14 @@ export function Shadow({ apps }: { apps: MovingApp[] }): ReactNode {
   const options = names.map((value) => ({ value }));
   return (
     <div className="stack">
-      <Select aria-label={c('app')} showSearch value={name} options={options} onChange={(app) => setUrl({ app })} style={{ maxWidth: 320 }} />
+      <Select
+        aria-label={c('app')}
+        showSearch
+        value={name}
+        options={options}
+        onChange={(app) => setUrl({ app })}
+        style={{ maxWidth: 320 }}
+      />
       <Loaded query={query}>{(comparison) => <Compared {...comparison} />}</Loaded>
     </div>
   );
@@ -39,7 +46,14 @@ function Compared({ from, matched, onlyHere, onlyThere, jobs }: Comparison): Rea
   return (
     <>
       <Panel>
-        <Facts of={[[t('since'), <Time key="since" at={from} />], [t('both'), matched], [t('onlyHere'), onlyHere], [t('onlyThere'), onlyThere]]} />
+        <Facts
+          of={[
+            [t('since'), <Time key="since" at={from} />],
+            [t('both'), matched],
+            [t('onlyHere'), onlyHere],
+            [t('onlyThere'), onlyThere],
+          ]}
+        />
       </Panel>
       {jobs.length === 0 ? (
         <Alert type={matched > 0 ? 'success' : 'info'} showIcon title={t(matched > 0 ? 'agrees' : 'nothingDue')} />

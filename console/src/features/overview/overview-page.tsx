@@ -8,6 +8,7 @@ import { Loaded, Page, Panel } from '../../shared/page.tsx';
 import { useCan, useServer } from '../../shared/session.ts';
 import { useUrlState } from '../../shared/url-state.ts';
 import { ConnectGuide } from '../executors/connect-guide.tsx';
+import { ImportOffer } from '../migration/offer.tsx';
 import { Attention, ConcernTiles } from './concerns.tsx';
 import { HealthPanel } from './health-panel.tsx';
 import { LeaderPanels } from './leaders.tsx';
@@ -28,6 +29,7 @@ export default function OverviewPage(): ReactNode {
       {useServer()?.warnings.map((warning) => (
         <Alert key={warning.message} type="warning" showIcon title={textOf(warning)} />
       ))}
+      <ImportOffer />
       {isEmpty ? (
         <Panel title={t('welcome')}>
           <ConnectGuide />

@@ -84,7 +84,12 @@ const LAYOUTS: Record<CatalogTable | 'log', string[][]> = {
 };
 
 /** The values that tell apart two layouts of the same width. */
-const SIGNS: Record<string, RegExp> = { address_type: /^[01]$/, role: /^[01]$/, token: /^(?![01]$)/, glue_type: /^(BEAN|GLUE_)/ };
+const SIGNS: Record<string, RegExp> = {
+  address_type: /^[01]$/,
+  role: /^[01]$/,
+  token: /^(?![01]$)/,
+  glue_type: /^(BEAN|GLUE_)/,
+};
 
 /** The columns of a row that names none, in a dump that does not define its table. */
 export function stockColumns(table: keyof typeof LAYOUTS, values: readonly Row[string][]): string[] | undefined {
