@@ -10,6 +10,7 @@ import { addAccessRoutes } from './api/access/routes.ts';
 import { alertRoutes } from './api/alerts/routes.ts';
 import { calendarRoutes } from './api/calendars/routes.ts';
 import { consoleRoutes, withoutConsolePrefix } from './api/console/routes.ts';
+import { executorCheckRoutes } from './api/executor-check-routes.ts';
 import { holdRoutes } from './api/hold-routes.ts';
 import { createHttpServer } from './api/http/http-server.ts';
 import { insightRoutes } from './api/insights/routes.ts';
@@ -20,6 +21,7 @@ import { workflowRoutes } from './api/workflows/routes.ts';
 import { crontabRoutes } from './crontab/routes.ts';
 import { DialOutLink } from './links/dial-out/dial-out-link.ts';
 import { attachDialOut } from './links/dial-out/endpoint.ts';
+import type { Link } from './links/link.ts';
 import { Node } from './node/node.ts';
 import type { ExecutorIdentity } from './node/scheduler.ts';
 import { Problem } from './problem.ts';
@@ -75,6 +77,7 @@ async function assemble(
   const telemetry = await Telemetry.open(database, process.env);
   onStop(() => telemetry.close());
   const xxlLink = new XxlLink();
+  const linkFor = (address: string): Link => (address.startsWith(ADDRESS_PREFIX) ? dialOutLink : xxlLink);
   const scheduler: Node = new Node({
     database,
     log,
@@ -82,7 +85,7 @@ async function assemble(
     retentionMs: settings.retention,
     tokens: access.executorTokens,
     observer: telemetry,
-    linkFor: (address) => (address.startsWith(ADDRESS_PREFIX) ? dialOutLink : xxlLink),
+    linkFor,
   });
   const dialOutLink = new DialOutLink({ scheduler, database, relay: scheduler.relay, log });
 
@@ -103,6 +106,7 @@ async function assemble(
   workflowRoutes(http, services);
   calendarRoutes(http, services);
   holdRoutes(http, services);
+  executorCheckRoutes(http, services, linkFor);
   crontabRoutes(http, services);
   const startMoving = migrationRoutes(http, services, log, () => scheduler.doesChores);
   alertRoutes(http, database, alerts);

@@ -48,8 +48,8 @@ export function addBackupCommands(program: Command): void {
 Scheduling is on hold: the server will fire and deliver nothing until you release it.
 Make sure that the old servers have stopped, start this one, and say from when to resume:
 
-  POST /api/v1/hold/release  { "from": "now" }
+  belfry release --from now
 
-"from" may also be an ISO 8601 time. Instants before it are recorded as skipped.`);
+It may also be an ISO 8601 time. Instants before it are recorded as skipped.`);
     });
 }

@@ -4,18 +4,40 @@ import { Command } from 'commander';
 import { Problem } from '../problem.ts';
 import { VERSION } from '../version.ts';
 import { addAdminCommands } from './admin.ts';
+import { addApplyCommands } from './apply.ts';
 import { addBackupCommands } from './backup.ts';
+import { addCalendarCommands } from './calendars.ts';
+import { addCompletionCommands } from './completion.ts';
+import { addDoctorCommand } from './doctor.ts';
 import { addExportCommand } from './export.ts';
+import { addJobCommands } from './jobs.ts';
+import { addMcpCommand } from './mcp.ts';
 import { addImportCommands } from './migrate-import.ts';
 import { addMoveCommands } from './migrate-moves.ts';
+import { addOperationCommands } from './operations.ts';
+import { addRunCommands } from './runs.ts';
 import { addServeCommand } from './serve.ts';
 import { note } from './terminal.ts';
+import { addTokenCommands } from './tokens.ts';
 
 const program = new Command('belfry').description('A distributed job scheduler').version(VERSION);
 program.enablePositionalOptions();
 
+program.commandsGroup('Jobs:');
+addJobCommands(program);
+addCalendarCommands(program);
+
+program.commandsGroup('Runs:');
+addRunCommands(program);
+
 program.commandsGroup('Jobs as code:');
 const exportCommand = addExportCommand(program);
+addApplyCommands(program);
+
+program.commandsGroup('Operating:');
+addDoctorCommand(program);
+addOperationCommands(program);
+addTokenCommands(program);
 
 program.commandsGroup('Migrating:');
 addImportCommands(program, exportCommand);
@@ -24,6 +46,11 @@ addMoveCommands(program);
 program.commandsGroup('The server:');
 const takeSettings = [addServeCommand(program), addAdminCommands(program)];
 addBackupCommands(program);
+
+program.commandsGroup('Other:');
+addMcpCommand(program);
+addCompletionCommands(program);
+program.helpCommand(true);
 
 // The settings' flags come with their schemas, which take longer to load than most commands take to run.
 for (const command of takeSettings.filter((each) => process.argv.includes(each.name()))) {

@@ -11,8 +11,15 @@ function printable(text: string): string {
   return text.replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+/** As other programs do when `head` has read enough: in silence, with the code of SIGPIPE. */
+function leaveIfPipeClosed(error: NodeJS.ErrnoException): void {
+  if (error.code !== 'EPIPE') throw error;
+  process.exit(141);
+}
+
 /** A line of the result, on standard output. */
 export function print(text: string): void {
+  if (process.stdout.listenerCount('error') === 0) process.stdout.on('error', leaveIfPipeClosed);
   process.stdout.write(`${printable(text)}\n`);
 }
 

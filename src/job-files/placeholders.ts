@@ -4,16 +4,17 @@
 /** Stands for a secret that an export left on the server. */
 export const KEPT = '${{ kept }}';
 
-/** A second dollar sign makes it plain text. */
-const VALUE = /(\$?)(\$\{\{\s*values\.([^\s{}]*)\s*\}\})/g;
+/** Also matches what other tools use, so that it can be refused. A second dollar sign makes it plain text. */
+const PLACEHOLDER = /(\$?)(\$\{\{\s*((?:values?|vars|env|secrets?)\.[^\s{}]*)\s*\}\})/gi;
 
+/** `lookUp` is given the name with its prefix, such as `values.region`. */
 export function fillValues(text: string, lookUp: (name: string) => string): string {
-  return text.replace(VALUE, (_all, escaped: string, placeholder: string, name: string) =>
+  return text.replace(PLACEHOLDER, (_all, escaped: string, placeholder: string, name: string) =>
     escaped ? placeholder : lookUp(name),
   );
 }
 
 /** Writes text so that `fillValues` gives it back. */
 export function escapeValues(text: string): string {
-  return text.replace(VALUE, (all) => `$${all}`);
+  return text.replace(PLACEHOLDER, (all) => `$${all}`);
 }

@@ -30,7 +30,7 @@ function masked(text: string, path: readonly string[]): string {
 function mapTexts(value: unknown, path: string[], change: (text: string, path: string[]) => string): unknown {
   if (typeof value === 'string') return change(value, path);
   // No field of a job lies deeper, so validation refuses what does.
-  if (typeof value !== 'object' || value === null || path.length > 6) return value;
+  if (typeof value !== 'object' || value === null || path.length > 8) return value;
   if (Array.isArray(value)) return value.map((item, index) => mapTexts(item, [...path, `${index}`], change));
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, [...path, key], change)]));
 }

@@ -1,0 +1,193 @@
+import type { Command } from 'commander';
+import type { App } from '../api/rest/schemas/apps.ts';
+import type { Job, JobSummary, JobVersion, VersionSummary } from '../api/rest/schemas/jobs.ts';
+import type { Run, RunSummary } from '../api/rest/schemas/runs.ts';
+import type { Preview } from '../api/rest/schemas/server.ts';
+import type { Step } from '../api/workflows/schemas.ts';
+import { type ClientFlags, changeCommand, clientCommand, connect, wholeNumber } from './command.ts';
+import { runTable, runText } from './run-text.ts';
+import { isRunId, onJob, onTarget, runPath, targetOf } from './targets.ts';
+import { facts, localTime, note, show, table, withProgress } from './terminal.ts';
+import { instantOf } from './times.ts';
+
+interface ListFlags extends ClientFlags {
+  search?: string;
+  tag?: string;
+  owner?: string;
+  paused?: boolean;
+  deleted?: boolean;
+}
+
+interface PreviewFlags extends ClientFlags {
+  zone?: string;
+  calendar?: string;
+  after?: string;
+  count: number;
+}
+
+export function addJobCommands(program: Command): void {
+  clientCommand(program, 'apps', 'list apps').action(async (flags: ClientFlags) => {
+    show(flags, await connect(flags).list<App>('/apps'), appTable);
+  });
+
+  clientCommand(program, 'jobs [app]', 'list jobs')
+    .alias('list')
+    .option('-s, --search <text>', 'part of the name, description or handler')
+    .option('--tag <tag>', 'only with this tag')
+    .option('--owner <owner>', 'only with this owner')
+    .option('--paused', 'only the paused ones')
+    .option('--deleted', 'the deleted ones instead')
+    .action(listJobs);
+
+  clientCommand(program, 'show <run-or-job>', 'show app/job, or a run by its number').action(
+    (name: string, flags: ClientFlags) => (isRunId(name) ? showRun(name, flags) : showJob(name, flags)),
+  );
+
+  for (const [verb, help] of [
+    ['pause', 'hold the schedule of app/job, or of a whole app'],
+    ['resume', 'let it go on, without catching up'],
+  ]) {
+    changeCommand(program, `${verb} <target>`, `${help}`).action(async (name: string, flags: ClientFlags) => {
+      const client = connect(flags);
+      const answer = await onTarget(client, name, (at) => client.post<Job | App>(`${at}/${verb}`));
+      show(flags, answer, () => `${name} is ${stateOf(answer)}.`);
+    });
+  }
+
+  changeCommand(program, 'delete <job>', 'delete app/job, keeping its history').action(
+    async (name: string, flags: ClientFlags) => {
+      const client = connect(flags);
+      await onJob(client, name, (at) => client.call('DELETE', at));
+      show(flags, { deleted: name }, () => `${name} is deleted. belfry undelete brings it back.`);
+    },
+  );
+
+  changeCommand(program, 'undelete <job>', 'bring a deleted job back').action(
+    async (name: string, flags: ClientFlags) => {
+      const client = connect(flags);
+      const job = await onJob(client, name, (at) => client.post<Job>(`${at}/restore`));
+      show(flags, job, () => `${name} is back, and ${stateOf(job)}.`);
+    },
+  );
+
+  clientCommand(program, 'versions <job>', 'list the versions of app/job').action(listVersions);
+
+  changeCommand(program, 'rollback <job>', 'save an earlier version of app/job as its newest')
+    .argument('<version>', 'its number', wholeNumber)
+    .action(rollBack);
+
+  clientCommand(program, 'preview <cron>', 'say what a cron expression means, and when it fires')
+    .alias('cron')
+    .option('--zone <zone>', "such as Asia/Shanghai (the server's)")
+    .option('--calendar <name>', 'only on the days of this calendar')
+    .option('--after <time>', 'where to start (now)')
+    .option('-n, --count <number>', 'how many fires', wholeNumber, 5)
+    .action(preview);
+}
+
+function stateOf(target: JobSummary | Job | App): string {
+  if (!('enabled' in target)) return target.paused ? 'paused' : 'active';
+  if (target.archivedAt) return 'deleted';
+  if (target.fault) return 'damaged';
+  if (target.paused) return 'paused';
+  if (target.appPaused) return 'paused with its app';
+  if (!target.enabled) return 'disabled';
+  return target.finished ? 'finished' : 'active';
+}
+
+function scheduleOf({ schedule }: JobSummary | Job): string | undefined {
+  const parts = Object.entries(schedule ?? {}).map(([field, value]) =>
+    field === 'cron' ? value : `${field} ${value}`,
+  );
+  return parts.join(', ');
+}
+
+function appTable(apps: App[]): string {
+  return table(apps, {
+    APP: (app) => app.name,
+    STATE: stateOf,
+    EXECUTORS: ({ executors }) => `${executors.reachable} of ${executors.total} reachable`,
+    TITLE: (app) => (app.title === app.name ? null : app.title),
+  });
+}
+
+async function listJobs(app: string | undefined, flags: ListFlags): Promise<void> {
+  const client = connect(flags);
+  const { search: text, tag, owner, paused, deleted: archived } = flags;
+  const list = (at: string): Promise<JobSummary[]> =>
+    withProgress('Listing jobs', () => client.list(`${at}/jobs`, { text, tag, owner, paused, archived, recent: 1 }));
+  show(flags, await (app === undefined ? list('') : onTarget(client, app, list)), (jobs) =>
+    table(jobs, {
+      JOB: (job) => `${job.app}/${job.name}`,
+      STATE: stateOf,
+      SCHEDULE: scheduleOf,
+      NEXT: (job) => localTime(job.nextAt),
+      'LAST RUN': (job) => job.recent[0]?.state,
+      DESCRIPTION: (job) => job.description,
+    }),
+  );
+}
+
+async function showRun(id: string, flags: ClientFlags): Promise<void> {
+  const client = connect(flags);
+  const run = await client.get<Run>(runPath(id));
+  const steps = run.workflow ? (await client.get<{ items: Step[] }>(`${runPath(id)}/steps`)).items : undefined;
+  show(flags, { ...run, steps }, () => runText(run, steps ?? []));
+}
+
+async function showJob(name: string, flags: ClientFlags): Promise<void> {
+  const client = connect(flags);
+  const job = await onJob(client, name, (at) => client.get<Job>(at));
+  const runs = flags.json ? [] : await client.list<RunSummary>('/runs', { ...targetOf(name) }, 5);
+  const { retry, script, http, steps } = job;
+  const about = facts({
+    Job: `${name}, number ${job.id}, version ${job.version}`,
+    Description: job.description,
+    Owner: job.owner,
+    Tags: job.tags.join(', '),
+    State: stateOf(job),
+    Fault: job.fault,
+    Schedule: scheduleOf(job),
+    Next: localTime(job.nextAt),
+    Handler: job.handler,
+    Script: script?.language,
+    HTTP: http && `${http.method} ${http.url}`,
+    Steps: steps && Object.keys(steps).join(', '),
+    Parameter: job.template ?? job.param,
+    Route: job.shards > 1 ? `${job.route}, ${job.shards} shards` : job.route,
+    Overlap: `${job.overlap}, concurrency ${job.concurrency}`,
+    Misfire: `${job.misfire}, grace ${job.grace}`,
+    'Time-out': job.timeout,
+    Retries: retry && `${retry.times}, after ${retry.delay}`,
+    Then: job.then.join(', '),
+  });
+  show(flags, job, () => (runs.length > 0 ? `${about}\n\n${runTable(runs)}` : about));
+}
+
+async function listVersions(name: string, flags: ClientFlags): Promise<void> {
+  const client = connect(flags);
+  show(flags, await onJob(client, name, (at) => client.list<VersionSummary>(`${at}/versions`)), (versions) =>
+    table(versions, {
+      VERSION: (each) => each.version,
+      SAVED: (each) => localTime(each.savedAt),
+      BY: (each) => each.savedBy,
+    }),
+  );
+}
+
+async function rollBack(name: string, version: number, flags: ClientFlags): Promise<void> {
+  const client = connect(flags);
+  const job = await onJob(client, name, async (at) => {
+    const { spec } = await client.get<JobVersion>(`${at}/versions/${version}`);
+    return client.call<Job>('PUT', at, { body: spec });
+  });
+  show(flags, job, () => `${name} is at version ${job.version}, which is as version ${version} was.`);
+}
+
+async function preview(cron: string, flags: PreviewFlags): Promise<void> {
+  const { zone, calendar, count } = flags;
+  const body = { schedule: { cron, zone, calendar }, count, after: await instantOf('--after', flags.after) };
+  const answer = await connect(flags).post<Preview>('/schedules/preview', body);
+  show(flags, answer, ({ description, fires }) => [description, ...fires.map(localTime)].join('\n'));
+  for (const warning of answer.warnings) note(`warning: ${warning}`);
+}

@@ -1,0 +1,159 @@
+import { Argument, type Command } from 'commander';
+import type { Reruns, Run, RunSummary } from '../api/rest/schemas/runs.ts';
+import type { BackfillPreview } from '../api/workflows/schemas.ts';
+import { Problem } from '../problem.ts';
+import { type Client, path } from './client.ts';
+import {
+  type ClientFlags,
+  changeCommand,
+  clientCommand,
+  connect,
+  EXIT_NEGATIVE,
+  repeated,
+  wholeNumber,
+} from './command.ts';
+import { hasEnded, LogFollower, type LogLines, labelled, poll } from './follow.ts';
+import { runLine, runTable } from './run-text.ts';
+import { isRunId, onJob, onTarget, runPath, targetOf } from './targets.ts';
+import { counted, localTime, note, print, show, table, withProgress } from './terminal.ts';
+import { instantOf } from './times.ts';
+
+type Flags<More> = ClientFlags & Partial<More>;
+type RangeFlags = Flags<{ from: string; through: string; wait: boolean }>;
+
+const WAIT_HELP = `wait for the end, and exit with ${EXIT_NEGATIVE} unless all succeeded`;
+
+export function addRunCommands(program: Command): void {
+  changeCommand(program, 'run <job>', 'run app/job now')
+    .option('-p, --param <text>', "in place of the job's own parameter")
+    .option('--at <time>', 'start it later')
+    .option('--executor <address>', 'only on this executor; may be repeated', repeated)
+    .option('--key <text>', 'calls with the same key get the same run')
+    .option('-w, --wait', `print its log as it comes, and exit with ${EXIT_NEGATIVE} unless it succeeds`)
+    .action(startRun);
+
+  clientCommand(program, 'runs [target]', 'list runs, newest first: all, or those of an app or app/job')
+    .option('-s, --state <states>', 'such as failed,missed')
+    .option('--from <time>', 'planned at or after this, such as 2027-01-31 or "2h ago"')
+    .option('--before <time>', 'planned before this')
+    .option('-n, --limit <number>', 'how many', wholeNumber, 20)
+    .action(listRuns);
+
+  clientCommand(program, 'logs <run-or-job>', 'print the log of a run, or of the latest run of app/job')
+    .option('-f, --follow', 'go on until the run ends')
+    .option('--attempt <id>', 'only this attempt', wholeNumber)
+    .action(printLogs);
+
+  changeCommand(program, 'cancel <run>', 'cancel a run').action(async (id: string, flags: ClientFlags) => {
+    show(flags, await connect(flags).post<Run>(`${runPath(id)}/cancel`), runLine);
+  });
+
+  changeCommand(program, 'rerun <run>', 'run again what failed, or each instant of a missed or skipped stretch')
+    .option('--from <time>', 'the first instant of a stretch')
+    .option('--through <time>', 'its last')
+    .option('-w, --wait', WAIT_HELP)
+    .action(async (id: string, flags: RangeFlags) => {
+      const client = connect(flags);
+      await reportRuns(client, await client.post(`${runPath(id)}/rerun`, await rangeOf(flags)), flags);
+    });
+
+  changeCommand(program, 'backfill <job>', 'run app/job for each instant of its schedule in a past range')
+    .requiredOption('--from <time>', 'the start of the range')
+    .requiredOption('--through <time>', 'its end; a date includes its whole day')
+    .option('--newest-first', 'in place of oldest first')
+    .option('--concurrency <number>', 'how many at once', wholeNumber, 1)
+    .option('--dry-run', 'only list the instants')
+    .option('-w, --wait', WAIT_HELP)
+    .action(backfill);
+
+  changeCommand(program, 'step', "act on a step of a workflow's run")
+    .addArgument(new Argument('<action>').choices(['approve', 'reject', 'signal', 'retry', 'done']))
+    .arguments('<run> <step>')
+    .option('--output <text>', "what later steps get as this one's output")
+    .action(async (action: string, id: string, step: string, flags: Flags<{ output: string }>) => {
+      const target = runPath(id) + path`/steps/${step}/${action}`;
+      show(flags, await connect(flags).post<Run>(target, { output: flags.output }), runLine);
+    });
+}
+
+async function startRun(
+  job: string,
+  flags: Flags<{ param: string; at: string; executor: string[]; key: string; wait: boolean }>,
+): Promise<void> {
+  const client = connect(flags);
+  const body = { param: flags.param, at: await instantOf('--at', flags.at), addresses: flags.executor };
+  // A header holds bytes, so text that is not ASCII goes as its UTF-8.
+  const headers =
+    flags.key === undefined ? undefined : { 'idempotency-key': Buffer.from(flags.key).toString('latin1') };
+  const started = await onJob(client, job, (at) => client.call<Run>('POST', `${at}/runs`, { body, headers }));
+  if (!flags.wait) return show(flags, started, runLine);
+  note(`Started run ${started.id}. It goes on if you stop waiting.`);
+  const run = await new LogFollower(client, (lines) => (flags.json ? note : print)(labelled(lines))).follow(started.id);
+  show(flags, run, runLine);
+  if (run.state !== 'succeeded') process.exitCode = EXIT_NEGATIVE;
+}
+
+async function listRuns(
+  target: string | undefined,
+  flags: Flags<{ state: string; from: string; before: string; limit: number }>,
+): Promise<void> {
+  const client = connect(flags);
+  const times = { from: await instantOf('--from', flags.from), before: await instantOf('--before', flags.before) };
+  const query = { ...targetOf(target), ...times, state: flags.state };
+  const list = (): Promise<RunSummary[]> => withProgress('Searching', () => client.list('/runs', query, flags.limit));
+  show(flags, await (target === undefined ? list() : onTarget(client, target, list)), runTable);
+}
+
+async function printLogs(name: string, flags: Flags<{ follow: boolean; attempt: number }>): Promise<void> {
+  const client = connect(flags);
+  const id = isRunId(name) ? Number(name) : await latestRunOf(client, name);
+  const write = (lines: LogLines): void => print(flags.json ? JSON.stringify(lines) : labelled(lines));
+  const follower = new LogFollower(client, write, flags.attempt);
+  note(runLine(await (flags.follow ? follower.follow(id) : follower.catchUp(id))));
+}
+
+async function latestRunOf(client: Client, job: string): Promise<number> {
+  const query = { ...targetOf(job), state: 'running,succeeded,failed,cancelled' };
+  const [run] = await onJob(client, job, () => client.list<RunSummary>('/runs', query, 1));
+  if (!run) throw new Problem('not-found', 'run-not-found', `No run of ${job} has started.`);
+  return run.id;
+}
+
+async function rangeOf(flags: RangeFlags): Promise<{ from?: string; through?: string }> {
+  return { from: await instantOf('--from', flags.from), through: await instantOf('--through', flags.through, true) };
+}
+
+async function backfill(
+  job: string,
+  flags: RangeFlags & Flags<{ newestFirst: boolean; concurrency: number; dryRun: boolean }>,
+): Promise<void> {
+  const client = connect(flags);
+  const range = { ...(await rangeOf(flags)), order: flags.newestFirst ? 'newest-first' : 'oldest-first' };
+  if (!flags.dryRun) {
+    const body = { ...range, concurrency: flags.concurrency };
+    return reportRuns(client, await onJob(client, job, (at) => client.post(`${at}/backfill`, body)), flags);
+  }
+  const { items } = await onJob(client, job, (at) => client.get<BackfillPreview>(`${at}/backfill`, range));
+  show(flags, items, () =>
+    table(items, {
+      PLANNED: ({ plannedAt }) => localTime(plannedAt),
+      'EARLIER RUN': ({ earlier }) => earlier && `${earlier.id} ${earlier.state}`,
+    }),
+  );
+}
+
+async function reportRuns(client: Client, started: Reruns, flags: RangeFlags): Promise<void> {
+  const { runs: ids } = started;
+  const summary = `Started ${counted(ids.length, 'run')}: ${ids.length > 5 ? `${ids[0]} to ${ids.at(-1)}` : ids.join(', ')}.`;
+  if (!flags.wait) return show(flags, started, () => summary);
+  note(summary);
+  const runs: Run[] = [];
+  await withProgress('Waiting', async (report) => {
+    for (const id of ids) {
+      report(`${runs.length} of ${ids.length} runs have ended`);
+      runs.push(await poll(() => client.get<Run>(runPath(id)), hasEnded));
+    }
+  });
+  show(flags, runs, runTable);
+  if (runs.some(({ state }) => state !== 'succeeded')) process.exitCode = EXIT_NEGATIVE;
+}
