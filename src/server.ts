@@ -18,6 +18,7 @@ import { metricsRoutes } from './api/metrics/routes.ts';
 import { reportRoutes } from './api/reports/routes.ts';
 import { restRoutes } from './api/rest/routes.ts';
 import { workflowRoutes } from './api/workflows/routes.ts';
+import { calendarsRunningOut } from './calendars/running-out.ts';
 import { crontabRoutes } from './crontab/routes.ts';
 import { DialOutLink } from './links/dial-out/dial-out-link.ts';
 import { attachDialOut } from './links/dial-out/endpoint.ts';
@@ -98,6 +99,7 @@ async function assemble(
     retentionMs: settings.retention,
     heartbeatUrl: settings.heartbeatUrl,
   });
+  alerts.watch(calendarsRunningOut(database.read, scheduler.zone));
 
   const http = await createHttpServer({ access, database, settings, log, rewriteUrl });
   const services = { scheduler, database, access };

@@ -17,6 +17,9 @@ const HEADINGS = {
 };
 type Columns = Record<keyof typeof HEADINGS, number>;
 
+/** The commonest one in the file is taken. */
+const DELIMITERS = [',', ';', '\t', '|', '，'];
+
 const YES = /^(?:1|true|yes|y|是)$/i;
 const NO = /^(?:0|false|no|n|否)$/i;
 
@@ -38,9 +41,10 @@ export function readCsv(text: string): ListedDays {
 }
 
 function rowsOf(text: string): { record: string[]; info: { lines: number } }[] {
+  const [delimiter] = DELIMITERS.toSorted((a, b) => text.split(b).length - text.split(a).length);
   const lenient = { relax_column_count: true, relax_quotes: true, record_delimiter: ['\r\n', '\n', '\r'] };
   try {
-    return parse(text, { ...lenient, delimiter: [',', ';', '\t', '|', '，'], info: true }) as never;
+    return parse(text, { ...lenient, delimiter, info: true }) as never;
   } catch (error) {
     throw error instanceof CsvError ? unreadable('The table', error.message) : error;
   }

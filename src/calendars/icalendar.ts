@@ -15,7 +15,7 @@ export function readICalendar(text: string, years: readonly number[] | undefined
   const listed = new ListedDays();
   const budget = { left: MOST_OCCURRENCES };
   try {
-    const parsed = ICAL.parse(text.trim().replace(/\r(?!\n)/g, '\n'));
+    const parsed = ICAL.parse(linesOf(text).join('\n'));
     for (const calendar of typeof parsed[0] === 'string' ? [parsed] : parsed) {
       const parts = new ICAL.Component(calendar).getAllSubcomponents('vevent');
       const changed = parts.filter((part) => part.hasProperty('recurrence-id'));
@@ -32,6 +32,12 @@ export function readICalendar(text: string, years: readonly number[] | undefined
     throw error instanceof Problem ? error : unreadable('The iCalendar file', (error as Error).message.slice(0, 200));
   }
   return listed;
+}
+
+/** Spaces at the end of a line count only where the next line continues it. */
+function linesOf(text: string): string[] {
+  const lines = text.trim().split(/\r\n?|\n/);
+  return lines.map((line, at) => (/^[ \t]+\S/.test(lines[at + 1] ?? '') ? line : line.trimEnd()));
 }
 
 function* occurrencesOf(

@@ -1,0 +1,30 @@
+import type { Condition, Finding } from '../alerts/conditions.ts';
+import { calendarNamed } from '../schedule/calendar/calendar.ts';
+import { parseInstant } from '../schedule/instant.ts';
+import { jobsOnCalendars } from '../store/calendars.ts';
+import type { Reader } from '../store/queries/reader.ts';
+import { outlookOf } from './coverage.ts';
+import { CalendarShelf } from './shelf.ts';
+
+/** Looking reads every job's definition, and the warning comes weeks ahead. */
+const EVERY_MS = 10 * 60_000;
+
+/** One incident for each app that has an enabled job on a calendar whose data is about to end, or has ended. */
+export function calendarsRunningOut(db: Reader, zone: string): Condition {
+  return {
+    kinds: ['calendar'],
+    everyMs: EVERY_MS,
+    async find(now) {
+      const [shelf, users] = await Promise.all([CalendarShelf.read(db), jobsOnCalendars(db, null)]);
+      const uses = new Map(
+        users.filter(({ enabled }) => enabled).map((user) => [`${user.appId} ${user.calendar}`, user]),
+      );
+      return [...uses].flatMap(([key, { appId, calendar: name }]): Finding[] => {
+        const { noDataFrom, runningOut } = outlookOf(calendarNamed(shelf, name), now, zone);
+        if (!runningOut || noDataFrom === null) return [];
+        const evidence = { at: parseInstant(noDataFrom, zone) };
+        return [{ kind: 'calendar', subject: `calendar ${key}`, appId, jobId: null, name, evidence }];
+      });
+    },
+  };
+}
