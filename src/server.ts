@@ -27,6 +27,7 @@ import { Node } from './node/node.ts';
 import type { ExecutorIdentity } from './node/scheduler.ts';
 import { Problem } from './problem.ts';
 import type { Settings } from './settings.ts';
+import type { Database } from './store/database.ts';
 import { settleZone } from './store/installation.ts';
 import { openDatabase } from './store/open.ts';
 import { Telemetry } from './telemetry/telemetry.ts';
@@ -42,6 +43,8 @@ export interface ServerOptions {
   readonly log: Logger;
   /** Called as soon as they exist, since they can never be shown again. */
   onFirstSecrets(secrets: Access['firstStartSecrets']): void;
+  /** Stores what follows from the settings, before anything is scheduled. */
+  prepare?(database: Database): Promise<void>;
 }
 
 export interface Server {
@@ -66,7 +69,7 @@ export async function startServer(options: ServerOptions): Promise<Server> {
 
 /** `onStop` adds a step of stopping. They are taken last first. */
 async function assemble(
-  { settings, log, onFirstSecrets }: ServerOptions,
+  { settings, log, onFirstSecrets, prepare }: ServerOptions,
   onStop: (step: () => Promise<unknown>) => void,
 ): Promise<string> {
   const database = await openDatabase({ url: settings.database, dataDir: settings.data, log });
@@ -74,6 +77,7 @@ async function assemble(
   const access = await openAccess({ database, settings, log });
   onStop(() => access.close());
   onFirstSecrets(access.firstStartSecrets);
+  await prepare?.(database);
 
   const telemetry = await Telemetry.open(database, process.env);
   onStop(() => telemetry.close());

@@ -22,6 +22,9 @@ const networks = z.preprocess(
 const publicUrl = urlOf(/^https?$/, 'http:// or https://')
   .refine((value) => !/[?#@;]/.test(value), { error: 'must have only a host and a path', abort: true })
   .transform((value) => new URL(value).href.replace(/\/+$/, ''));
+const contextPath = text
+  .transform((value) => value.replace(/\/+$/, ''))
+  .refine((value) => /^(?!\/api$)(\/[\w.~-]+)*$/.test(value), 'must be a path such as /scheduler, and not /api');
 const groupRoles = z.preprocess((value, context) => {
   try {
     return typeof value === 'string' ? parseYaml(value) : value;
@@ -84,6 +87,7 @@ const SETTINGS = {
     takes: 'level',
     help: 'trace, debug, info, warn, error or silent (info)',
   },
+  logDir: { spec: text.optional(), takes: 'dir', help: 'folder for a copy of the log, in daily files (none)' },
 
   adminPassword: { spec: text.optional(), secret: true, help: 'password of the user admin' },
   adminToken: { spec: text.optional(), secret: true, help: 'an API token with every right' },
@@ -98,6 +102,7 @@ const SETTINGS = {
     help: 'proxies whose X-Forwarded headers are believed, separated by commas (none)',
   },
   publicUrl: { spec: publicUrl.optional(), takes: 'url', help: 'where browsers reach Belfry, with any path prefix' },
+  contextPath: { spec: contextPath.default(''), takes: 'path', help: 'a path under which everything answers too' },
 
   environment: {
     spec: text.max(64).default('default'),
@@ -149,6 +154,9 @@ type Name = keyof typeof SETTINGS;
 /** Durations are in milliseconds. `publicUrl` has no final slash. */
 export type Settings = { readonly [N in Name]: z.output<(typeof SETTINGS)[N]['spec']> };
 
+/** Values for the settings that are given in none of Belfry's own ways, each after the name of its source. */
+export type Fallbacks = Partial<Record<Name, [source: string, value: string]>>;
+
 const ENTRIES = Object.entries(SETTINGS) as [Name, Setting][];
 
 /** Settings that mean nothing without others. */
@@ -181,7 +189,11 @@ export function addSettingFlags(command: Command): Command {
 }
 
 /** `flags` has camel-case keys, as Commander gives them. Throws a `Problem` that names the setting at fault. */
-export function readSettings(flags: Readonly<Record<string, unknown>>, env: NodeJS.ProcessEnv): Settings {
+export function readSettings(
+  flags: Readonly<Record<string, unknown>>,
+  env: NodeJS.ProcessEnv,
+  fallbacks: Fallbacks = {},
+): Settings {
   const path = (flags.config as string | undefined) ?? env.BELFRY_CONFIG;
   const file = path ? readSettingsFile(path) : {};
   const settings: Record<string, unknown> = {};
@@ -191,6 +203,7 @@ export function readSettings(flags: Readonly<Record<string, unknown>>, env: Node
       // Compose files and unit files pass an empty value for a variable that is not set.
       [variableOf(name), env[variableOf(name)] || undefined],
       [`${keyOf(name)} in ${path}`, file[keyOf(name)] ?? undefined],
+      fallbacks[name] ?? ['', undefined],
     ];
     const [source, value] = sources.find(([, given]) => given !== undefined) ?? [];
     const parsed = spec.safeParse(value);

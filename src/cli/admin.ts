@@ -13,13 +13,13 @@ export function addAdminCommands(program: Command): Command {
 }
 
 async function resetPassword(name: string, flags: { passwordStdin?: true }): Promise<void> {
-  const [{ pino }, { recoverUser }, { openDatabase }, { readSettings }] = await Promise.all([
+  const [{ pino }, { recoverUser }, { openDatabase }, { loadSettings }] = await Promise.all([
     import('pino'),
     import('../access/recovery.ts'),
     import('../store/open.ts'),
-    import('../settings.ts'),
+    import('./load-settings.ts'),
   ]);
-  const settings = readSettings(flags, process.env);
+  const { settings } = await loadSettings(flags);
   const chosen = flags.passwordStdin && (await text(process.stdin)).replace(/\r?\n$/, '');
   const log = pino({ level: 'warn' }, process.stderr);
   const database = await openDatabase({ url: settings.database, dataDir: settings.data, log, exclusive: false });

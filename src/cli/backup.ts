@@ -14,9 +14,9 @@ const withDatabaseOptions = (command: Command): Command =>
 
 async function perform(name: string, task: Task, file: string, flags: Flags): Promise<{ rows: number; time: string }> {
   const { pino } = await import('pino');
-  const { readSettings } = await import('../settings.ts');
+  const { loadSettings } = await import('./load-settings.ts');
   const { StoreError } = await import('../store/database.ts');
-  const { data, database } = readSettings(flags, process.env);
+  const { data, database } = (await loadSettings(flags)).settings;
   const log = pino({ level: 'warn' }, process.stderr);
   try {
     const { rows, takenAt } = await task(file, { url: database, dataDir: data, log });

@@ -3,6 +3,7 @@
 import { Command } from 'commander';
 import { Problem } from '../problem.ts';
 import { VERSION } from '../version.ts';
+import { isSpringFlag } from '../xxl/settings/presence.ts';
 import { addAdminCommands } from './admin.ts';
 import { addApplyCommands } from './apply.ts';
 import { addBackupCommands } from './backup.ts';
@@ -58,7 +59,8 @@ for (const command of takeSettings.filter((each) => process.argv.includes(each.n
 }
 
 try {
-  await program.parseAsync();
+  // The server reads XXL-JOB's flags, such as --server.port=8080, apart from its own.
+  await program.parseAsync(process.argv.filter((arg) => process.argv[2] !== 'serve' || !isSpringFlag(arg)));
 } catch (error) {
   if (!(error instanceof Problem || 'syscall' in Object(error))) throw error;
   note(`belfry: ${(error as Error).message}`);

@@ -17,20 +17,31 @@ function showFirstSecrets({ adminPassword, executorToken }: Access['firstStartSe
 }
 
 async function serve(flags: Record<string, unknown>): Promise<void> {
-  const { readSettings } = await import('../settings.ts');
-  const settings = readSettings(flags, process.env);
+  const { loadSettings } = await import('./load-settings.ts');
+  const { settings, xxl } = await loadSettings(flags);
   const stopSignal = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));
-  const [{ pino }, { startServer }] = await Promise.all([import('pino'), import('../server.ts')]);
-  const log = pino({
-    level: settings.logLevel,
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (level) => ({ level }) },
-  });
-  const server = await startServer({ settings, log, onFirstSecrets: showFirstSecrets });
+  const [{ pino, destination }, { startServer }] = await Promise.all([import('pino'), import('../server.ts')]);
+  const files = settings.logDir ? new (await import('./log-files.ts')).LogFiles(settings.logDir) : undefined;
+  const output = destination();
+  const write = (line: string): void => {
+    output.write(line);
+    files?.write(line);
+  };
+  const log = pino(
+    {
+      level: settings.logLevel,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+    },
+    { write },
+  );
+  for (const note of xxl?.notes ?? []) log.info(note);
+  const server = await startServer({ settings, log, onFirstSecrets: showFirstSecrets, prepare: xxl?.prepare });
   log.info({ url: server.url, version: VERSION }, 'Belfry is ready');
 
   log.info({ signal: await stopSignal }, 'stopping');
   await server.stop();
   log.info('stopped');
+  await files?.close();
   process.exit(0);
 }

@@ -6,6 +6,7 @@ import { fastifyStatic } from '@fastify/static';
 import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { Problem } from '../../problem.ts';
+import { XXL_PREFIX } from '../../xxl/prefix.ts';
 import type { HttpServer } from '../http/http-server.ts';
 import { sessionSecretOf } from '../http/sessions.ts';
 
@@ -21,7 +22,7 @@ const sessionState = z.object({ signedIn: z.boolean() });
 export type SessionState = z.output<typeof sessionState>;
 
 /** People who know XXL-JOB look for the console under its prefix. */
-const FAMILIAR_PREFIX = /^\/xxl-job-admin(?=\/|$)/;
+const FAMILIAR_PREFIX = new RegExp(`^${XXL_PREFIX}(?=/|$)`);
 
 /** For `rewriteUrl`: a page under that prefix asks for its files and the API there too. */
 export function withoutConsolePrefix(url: string): string {

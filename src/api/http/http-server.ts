@@ -34,7 +34,7 @@ export interface HttpServerOptions {
   readonly database: Database;
   readonly settings: Settings;
   readonly log: FastifyBaseLogger;
-  /** Maps a URL to the one that is routed. The public URL's path prefix is already gone. */
+  /** Maps a URL to the one that is routed. The public URL's path prefix and the context path are already gone. */
   readonly rewriteUrl?: (url: string) => string;
 }
 
@@ -55,6 +55,7 @@ const SECURITY_HEADERS = {
 export async function createHttpServer(options: HttpServerOptions): Promise<HttpServer> {
   const { access, database, settings, log, rewriteUrl = (url) => url } = options;
   const prefix = pathPrefix(settings);
+  const { contextPath } = settings;
   const server: FastifyInstance = fastify({
     ...tlsOptions(settings),
     loggerInstance: log,
@@ -68,7 +69,7 @@ export async function createHttpServer(options: HttpServerOptions): Promise<Http
     keepAliveTimeout: 120_000,
     trustProxy: settings.trustedProxies.length > 0 && settings.trustedProxies,
     routerOptions: { maxParamLength: 2048 },
-    rewriteUrl: ({ url = '/' }) => rewriteUrl(withoutPrefix(url, prefix)),
+    rewriteUrl: ({ url = '/' }) => rewriteUrl(withoutPrefix(withoutPrefix(url, prefix), contextPath)),
     frameworkErrors: sendProblem,
   });
   server.decorate('access', access);

@@ -4,9 +4,8 @@ import type { FastifyContextConfig, FastifyInstance, FastifyReply, FastifyReques
 import type { z } from 'zod';
 import { parseInput } from '../../api/http/problems.ts';
 import { Problem } from '../../problem.ts';
+import { PREFIXES } from '../prefix.ts';
 import { NEW_COOKIE, OLD_COOKIE, renderProblem } from './replies.ts';
-
-export const PREFIXES = ['', '/xxl-job-admin'];
 
 export interface Call<Form extends z.ZodType> {
   /** Its names in the different versions of XXL-JOB. */

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { nameSpec } from '../../engine/job-spec.ts';
 import type { ExecutorIdentity, IdentifyExecutor, Scheduler } from '../../node/scheduler.ts';
 import { Problem } from '../../problem.ts';
+import { PREFIXES } from '../prefix.ts';
 import { addressSpec } from './address.ts';
 import { FAILURE, parseJson, SUCCESS } from './answers.ts';
 import { readCallback } from './callbacks.ts';
@@ -17,7 +18,6 @@ export interface ExecutorRouteDependencies {
   readonly onRefused?: (request: FastifyRequest, identity: ExecutorIdentity | null) => void;
 }
 
-const PREFIXES = ['', '/xxl-job-admin'];
 const TOKEN_HEADERS = [TOKEN_HEADER.toLowerCase(), 'xxl-rpc-access-token'];
 const MAX_REGISTRY_BYTES = 16 * 1024;
 /** Java puts every waiting result in one batch, and resends a refused batch for ever. */
