@@ -92,6 +92,19 @@ describe.runIf(hasChromium)('the console', { timeout: 180_000 }, () => {
     expect(await belfry.runs({ app: 'shop' })).toMatchObject([{ job: '日结', state: 'cancelled', by: 'admin' }]);
   });
 
+  test('is served compressed and cached, but a file that is missing is not', async () => {
+    const script = /src="\.\/(assets\/[^"]+)"/.exec(await (await fetch(belfry.url)).text())?.[1];
+    const { headers } = await fetch(`${belfry.url}/${script}`);
+    expect(Object.fromEntries(headers)).toMatchObject({
+      'content-encoding': 'gzip',
+      'cache-control': expect.stringContaining('immutable'),
+    });
+    for (const path of ['assets/gone.js', 'api/v1/gone']) {
+      const answer = await fetch(`${belfry.url}/${path}`, { headers: { accept: 'text/html' } });
+      expect([answer.status, answer.headers.get('cache-control')]).toEqual([404, 'no-store']);
+    }
+  });
+
   test('keeps a cron expression as it was typed, and says what it means', async () => {
     const path = '/apps/cron/jobs/weekdays';
     const before = await belfry.ok('PUT', path, {

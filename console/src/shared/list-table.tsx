@@ -1,6 +1,6 @@
 import { LeftOutlined, ReloadOutlined, RightOutlined, TableOutlined } from '@ant-design/icons';
 import type { UseQueryResult } from '@tanstack/react-query';
-import { Button, Checkbox, Popover, Select, Table } from 'antd';
+import { Button, Checkbox, Grid, Popover, Select, Table } from 'antd';
 import { type Key, type ReactNode, useState } from 'react';
 import type { Query } from '../api/client.ts';
 import { type Polling, useList } from '../api/queries.ts';
@@ -56,9 +56,10 @@ export function ListTable<Row extends object>(props: ListTableProps<Row>): React
   const { name, query, keyOf, bulk, expand } = props;
   const c = useCommonTexts();
   const { hiddenColumns, prefer } = usePreferences();
+  const { md: roomy = true } = Grid.useBreakpoint();
   const [ticks, setTicks] = useState<Key[]>([]);
   const columns = props.columns.filter((column) => column !== false);
-  const shown = columns.filter(({ key }) => !hiddenColumns[name]?.includes(key));
+  const shown = columns.filter(({ key, minor }) => (roomy ? !hiddenColumns[name]?.includes(key) : !minor));
   const ticked = query.data?.items.filter((row) => ticks.includes(keyOf(row))) ?? [];
 
   const chooser = (
@@ -99,10 +100,12 @@ export function ListTable<Row extends object>(props: ListTableProps<Row>): React
             dataSource={items}
             rowKey={keyOf}
             pagination={false}
-            columns={shown.map(({ render, minor, ...column }) => ({
-              ...column,
+            columns={shown.map(({ render, key, title, align, width }) => ({
+              key,
+              title,
+              align,
               render: (_, row) => render(row),
-              responsive: minor ? ['md'] : undefined,
+              width: roomy ? width : undefined,
             }))}
             rowSelection={
               bulk && {

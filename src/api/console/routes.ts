@@ -31,7 +31,16 @@ export function withoutConsolePrefix(url: string): string {
 }
 
 export async function consoleRoutes(server: HttpServer): Promise<void> {
-  await server.register(fastifyStatic, { serve: false, preCompressed: true, cacheControl: false });
+  // Each file's name holds a hash of its content, so it can be cached for good.
+  const root = join(BUILT, 'assets');
+  await server.register(fastifyStatic, {
+    root,
+    serve: false,
+    preCompressed: true,
+    maxAge: '1y',
+    immutable: true,
+    suppressWarning: true,
+  });
 
   server.get(
     '/api/v1/session',
@@ -50,10 +59,7 @@ export async function consoleRoutes(server: HttpServer): Promise<void> {
   );
 
   server.get<{ Params: { '*': string } }>('/assets/*', { config }, (request, reply) =>
-    // Each file's name holds a hash of its content.
-    reply
-      .header('cache-control', 'public, max-age=31536000, immutable')
-      .sendFile(request.params['*'], join(BUILT, 'assets')),
+    reply.sendFile(request.params['*']),
   );
 
   server.get('/*', { config }, async (request, reply) => {

@@ -25,7 +25,7 @@ export function AuditTable({ app }: { app?: string }): ReactNode {
   const filter = pick(url, FILTERS);
   const columns: (Column<AuditEntryView> | false)[] = [
     { key: 'when', title: t('when'), width: 160, render: (entry) => <Time at={entry.at} /> },
-    { key: 'who', title: t('who'), render: (entry) => entry.actor },
+    { key: 'who', title: t('who'), minor: true, render: (entry) => entry.actor },
     {
       key: 'what',
       title: t('what'),

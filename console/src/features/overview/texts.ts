@@ -11,7 +11,7 @@ export const useTexts = defineTexts({
   failingMeans: ['in the last 24 hours', '最近 24 小时'],
   stuckMeans: ['running over an hour', '运行超过 1 小时'],
   lateMeans: ['waiting over a minute', '等待超过 1 分钟'],
-  missedMeans: ['gaps in the last 24 hours', '最近 24 小时的时段'],
+  missedMeans: ['gaps in the last 24 hours', '最近 24 小时'],
   waitingMeans: ['not started yet', '尚未开始'],
   runningMeans: ['on executors now', '正在执行器上运行'],
   attention: ['Needs attention', '需要关注'],
@@ -54,5 +54,5 @@ export const useTexts = defineTexts({
   slowest: ['Slowest jobs', '耗时最长的任务'],
   mostFailing: ['Most failing jobs', '失败最多的任务'],
   mean: ['mean {time}', '平均 {time}'],
-  ofRuns: ['of {count}', '共 {count} 次'],
+  ofRuns: ['of {count}', '/ {count} 次'],
 });

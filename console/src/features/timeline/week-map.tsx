@@ -18,7 +18,9 @@ export function WeekMap({ quarters }: { quarters: Load['quarters'] }): ReactNode
   }
   const week = [...days].slice(-7);
   const highest = Math.max(1, ...week.flatMap(([, day]) => day.hours.flat()));
-  const shade = (runs: number): string => `color-mix(in srgb, var(--busy) ${(100 * runs) / highest}%, var(--ground))`;
+  // By the square root, so that one burst does not turn the rest of the week blank.
+  const shade = (runs: number): string =>
+    `color-mix(in srgb, var(--busy) ${100 * Math.sqrt(runs / highest)}%, var(--ground))`;
 
   return (
     <div className="week-map" role="img" aria-label={t('week')}>
