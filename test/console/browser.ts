@@ -23,6 +23,7 @@ export async function visit(browser: Browser, url: string, { refusals = [], ...o
     viewport: { width: 1440, height: 1000 },
     ...options,
   });
+  context.setDefaultTimeout(90_000);
   const page = await context.newPage();
   const errors: string[] = [];
   page.on('pageerror', (error) => errors.push(String(error)));

@@ -72,7 +72,7 @@ describe.runIf(hasChromium)('the console', { timeout: 180_000 }, () => {
     await sees(page, 'Needs attention');
 
     await page.keyboard.press('Control+k');
-    await page.getByRole('combobox', { name: 'Find a job' }).fill('new job');
+    await page.locator('[role=combobox]:focus').fill('new job');
     await page.keyboard.press('Enter');
     await choose(page, 'App', 'shop');
     await page.getByLabel('Name', { exact: true }).fill('日结');

@@ -2,6 +2,7 @@ import dayjs, { type Dayjs } from 'dayjs';
 import timezone from 'dayjs/plugin/timezone';
 import utc from 'dayjs/plugin/utc';
 import { type ReactNode, useEffect, useMemo, useState } from 'react';
+import { LIVE_MS } from '../api/queries.ts';
 import { type Language, usePreferences } from './preferences.tsx';
 
 dayjs.extend(utc);
@@ -38,6 +39,7 @@ function clockOf(language: Language, timeZone: string): Clock {
   const wall = new Intl.DateTimeFormat('sv', { timeZone, dateStyle: 'short', timeStyle: 'medium' });
   const weekday = new Intl.DateTimeFormat(language, { timeZone, weekday: 'short' });
   const relative = new Intl.RelativeTimeFormat(language, { style: 'narrow' });
+  const present = new Intl.RelativeTimeFormat(language, { numeric: 'auto' }).format(0, 'second');
   const full = (at: Instant): string => wall.format(new Date(at));
   return {
     full,
@@ -45,6 +47,8 @@ function clockOf(language: Language, timeZone: string): Clock {
     weekday: (at) => weekday.format(new Date(at)),
     relative(at, now) {
       const ahead = new Date(at).getTime() - now;
+      // A next fire lies in the past until the next poll.
+      if (ahead > -LIVE_MS - 1000 && ahead < 500) return present;
       const { ms, unit } = UNITS.find((each) => Math.abs(ahead) >= each.ms) ?? UNITS[3];
       return relative.format(Math.round(ahead / ms), unit);
     },

@@ -70,7 +70,15 @@ export function Palette({ menu, onClose }: { menu: MenuEntry[]; onClose(): void 
   }
 
   return (
-    <Modal open className="palette" title={t('find')} onCancel={onClose} footer={t('findHint')} transitionName="">
+    <Modal
+      open
+      closable={false}
+      className="palette"
+      title={t('find')}
+      onCancel={onClose}
+      footer={t('findHint')}
+      transitionName=""
+    >
       <Input
         autoFocus
         size="large"

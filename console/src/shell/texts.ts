@@ -7,7 +7,7 @@ export const useTexts = defineTexts({
   menu: ['Menu', '菜单'],
   skip: ['Skip to the page', '跳到正文'],
   find: ['Find a job, run or page', '搜索任务、运行或页面'],
-  findHint: ['↑ ↓ to choose, Enter to open', '↑ ↓ 选择，回车打开'],
+  findHint: ['↑ ↓ to choose, Enter to open, Esc to close', '↑ ↓ 选择，回车打开，Esc 关闭'],
   openRun: ['Open run #{id}', '打开运行 #{id}'],
   newJob: ['New job', '新建任务'],
   zone: ['Display time zone', '显示时区'],
