@@ -72,9 +72,9 @@ export function addJobCommands(program: Command): void {
 
   clientCommand(program, 'versions <job>', 'list the versions of app/job').action(listVersions);
 
-  changeCommand(program, 'rollback <job>', 'save an earlier version of app/job as its newest')
+  changeCommand(program, 'revert <job>', 'save an earlier version of app/job as its newest')
     .argument('<version>', 'its number', wholeNumber)
-    .action(rollBack);
+    .action(revert);
 
   clientCommand(program, 'preview <cron>', 'say what a cron expression means, and when it fires')
     .alias('cron')
@@ -175,7 +175,7 @@ async function listVersions(name: string, flags: ClientFlags): Promise<void> {
   );
 }
 
-async function rollBack(name: string, version: number, flags: ClientFlags): Promise<void> {
+async function revert(name: string, version: number, flags: ClientFlags): Promise<void> {
   const client = connect(flags);
   const job = await onJob(client, name, async (at) => {
     const { spec } = await client.get<JobVersion>(`${at}/versions/${version}`);
