@@ -151,14 +151,17 @@ async function story(world: World, database: SimulatedDatabase, scenario: Scenar
   const sure = { firstJobs, from: Date.now() };
   await users.resumeEverything();
   await eventually('Schedules go on', () => stalledJobs(database, history, 2 * unitMs));
-  for (let tries = 0; !(await users.switchSchedulesOff()); tries++) {
-    world.check(tries < 10, 'Commands work again', tries);
-    await pass(1);
-  }
   const atWork = (): unknown[] => [...executors.values()].filter(({ isIdle }) => !isIdle).map(({ options }) => options);
-  await eventually('Everything drains', () => [...unfinished(database, history), ...atWork()]);
-  await pass(4);
-  await eventually('Everything drains', () => unfinished(database, history));
+  // A command whose outcome was unknown may yet switch a job on, and then this goes round again.
+  do {
+    for (let tries = 0; !(await users.switchSchedulesOff()); tries++) {
+      world.check(tries < 10, 'Commands work again', tries);
+      await pass(1);
+    }
+    await eventually('Everything drains', () => [...unfinished(database, history), ...atWork()]);
+    await pass(4);
+    await eventually('Everything drains', () => unfinished(database, history));
+  } while (!(await users.switchSchedulesOff()));
 
   await checkNothingLeaked(world, apps.length, 1.5 * unitMs);
   await eventually('Everything drains', () => unfinished(database, history));

@@ -105,6 +105,8 @@ export function checkInstants(world: World, database: SimulatedDatabase, history
       }
     }
     for (const { beat, from, through } of terms) {
+      world.check(through !== Infinity, 'Every job was switched off', id);
+      if (through === Infinity) return;
       const isFirst = from === created_at && sure.firstJobs.includes(id);
       const start = isFirst ? from : from + slack;
       const missing = instantsIn(beat, start, through >= sure.from ? through : through - slack).filter(
