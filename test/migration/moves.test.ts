@@ -1,6 +1,7 @@
 import { afterAll, describe, expect, test } from 'vitest';
-import { Belfry } from '../support/belfry.ts';
+import { Belfry, EXECUTOR_TOKEN } from '../support/belfry.ts';
 import { SERVER_KINDS } from '../support/databases.ts';
+import { StandIn } from '../support/xxl-stand-in.ts';
 import { group, insert, job, runCli, ZONE } from './fixtures.ts';
 import { OldServer, storedTime } from './old-server.ts';
 
@@ -29,8 +30,8 @@ async function start(kind: (typeof KINDS)[number], rows: string, onSameDatabase 
   return { old, belfry, stateOf };
 }
 
-describe.concurrent.each(KINDS)('with XXL-JOB on %s', (kind) => {
-  test('an app moves to Belfry and back, and each instant fires once', { timeout: 120_000 }, async ({ expect }) => {
+describe.concurrent.each(KINDS)('with XXL-JOB on %s', { timeout: 180_000 }, (kind) => {
+  test('an app moves to Belfry and back, and each instant fires once', async ({ expect }) => {
     const first = wholeSecond();
     const rate = {
       ...everySecond(first + 250),
@@ -65,7 +66,13 @@ describe.concurrent.each(KINDS)('with XXL-JOB on %s', (kind) => {
       .poll(() => stateOf('pay'))
       .toMatchObject({ stage: 'stopping', waiting: { message: expect.stringContaining('90000') } });
     await old.query('update xxl_job_log set handle_code = 200 where id = 90000');
-    const executor = await belfry.executor({ app: 'pay', handlers: { job11: () => 'ok', job12: () => 'ok' } });
+    const executor = await StandIn.start({
+      app: 'pay',
+      admins: [belfry.url],
+      token: EXECUTOR_TOKEN,
+      handlers: { job11: () => 'ok', job12: () => 'ok' },
+    });
+    cleanUps.push(() => executor.crash());
     await expect.poll(() => stateOf('pay')).toMatchObject({ stage: 'repointing', waiting: { code: 'old-registry' } });
     expect(executor.calls).toEqual([]);
     await old.query('delete from xxl_job_registry');

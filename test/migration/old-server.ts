@@ -51,7 +51,7 @@ export class OldServer {
     const store = (await scratchDatabase(kind)) as OldServer['store'];
     const old = new OldServer(store, await openBackend({ ...store, log: pino({ level: 'silent' }) }, async () => {}));
     for (const [name, columns] of Object.entries(tables(kind)))
-      await old.query(`create table xxl_job_${name} (${columns})`);
+      await old.query(`create table xxl_job_${name} (${columns}) ${kind === 'postgres' ? '' : 'charset utf8mb4'}`);
     await old.run(insert('lock', { lock_name: 'schedule_lock' }) + statements);
     return old;
   }

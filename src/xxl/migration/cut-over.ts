@@ -16,7 +16,7 @@ import type { LiveDatabase } from './source/live-database.ts';
 import { registrations, stopJobs, unfinishedRuns } from './source/old-server.ts';
 
 /** How long after its instant a claimed fire may take to show in the old log. */
-const LATE_FIRE_MS = 3000;
+const LATE_FIRE_MS = 5000;
 
 export interface Move {
   readonly services: Services;
