@@ -58,7 +58,8 @@ export function runProgressValues(run: RunRecord, first: AttemptRecord | null): 
 }
 
 export function runValues(appId: number, run: RunRecord, first: AttemptRecord | null): Value[] {
-  const serial = run.cause === 'schedule' || run.cause === 'catch-up' ? 0 : run.id;
+  // An instant recorded in shadow must stay free: at a cut-over it may still have to run.
+  const serial = (run.cause === 'schedule' || run.cause === 'catch-up') && run.reason !== 'shadow' ? 0 : run.id;
   const bucket = Math.floor(run.id / BUCKET_SIZE);
   const origin = [appId, run.jobId, bucket, run.listedAt, serial, run.version, run.cause, run.plannedAt];
   return runProgressValues(run, first).concat(origin);

@@ -27,7 +27,6 @@ test.runIf(hasChromium && SERVER_KINDS.includes('mariadb'))(
     const [browser, belfry] = await Promise.all([launch(), Belfry.start({ store: old.store })]);
     onTestFinished(async () => void (await Promise.all([browser.close(), belfry.dispose(), old.dispose()])));
     const page = await visit(browser, belfry.url);
-    const shot = (name: string) => page.screenshot({ path: `/tmp/import-oneoff/${name}.png` });
     const openTab = (name: string) => page.getByRole('tab', { name }).click();
     await signIn(page);
     await page.getByRole('link', { name: 'Import them' }).click();
@@ -40,7 +39,6 @@ test.runIf(hasChromium && SERVER_KINDS.includes('mariadb'))(
       .setInputFiles({ name: 'dump.sql', mimeType: '', buffer: Buffer.from(group(1, 'pay') + job(7, 2)) });
     await press(page, 'Dry run');
     await sees(page, 'its group, 2, is not there');
-    await shot('import');
 
     await page.getByLabel('This database').check();
     await press(page, 'Import');
@@ -50,14 +48,12 @@ test.runIf(hasChromium && SERVER_KINDS.includes('mariadb'))(
     // Nothing fires there, so the shadow differs.
     await openTab('Shadow');
     await page.getByRole('cell', { name: 'job1' }).waitFor({ timeout: 60_000 });
-    await shot('shadow');
 
     await openTab('Cut-over');
     await page.getByLabel('Select pay').check();
     await pressAndConfirm(page, 'Cut over');
     await sees(page, 'No executor has registered with Belfry yet.');
     await expectAccessible(page);
-    await shot('cut');
     await pressAndConfirm(page, 'Roll back');
     await sees(page, /^In shadow$/);
     expect(await old.query('select trigger_status from xxl_job_info')).toEqual([{ trigger_status: 1 }]);

@@ -172,7 +172,7 @@ describe('on one server', () => {
       trigger_next_time: due,
       executor_block_strategy: 'DISCARD_LATER',
     };
-    const ticking = { schedule_conf: '* * * * * ?', trigger_status: 1 };
+    const ticking = { schedule_conf: '* * * * * ?', trigger_status: 1, trigger_next_time: due + 170_000 };
     await importDump(
       belfry,
       group(1, 'late') + job(101, 1, started) + job(102, 1, ticking) + insert('log', { id: 5000 }),
@@ -200,6 +200,11 @@ describe('on one server', () => {
     await expect
       .poll(async () => (await ran()).slice(0, 19))
       .toEqual(Array.from({ length: 19 }, (_, place) => due + place * 10_000));
+    // Instants that the shadow has recorded are owed too.
+    const ticks = async (state: string) =>
+      (await belfry.runs({ app: 'late', job: 'job102', state })).map(({ plannedAt }) => plannedAt);
+    const recorded = await ticks('skipped');
+    await expect.poll(() => ticks('succeeded')).toEqual(expect.arrayContaining(recorded));
     expect(Math.min(...executor.calls.map(({ attemptId }) => attemptId))).toBeGreaterThan(100_005_000);
     expect(notesOf(await importDump(belfry, group(1, 'late') + job(101, 1)))).toEqual({ 'app-moved': ['late'] });
   });
