@@ -14,16 +14,18 @@ export class SteadyLoad {
   static async start(cluster: Cluster, jobs: number, options: StandInOptions & { app: string }) {
     const executor = await cluster.executor(options);
     const spec = { schedule: { cron: '* * * * * ?' }, misfire: 'all', queue: 1000 };
-    const saved = await Promise.all(
-      Array.from({ length: jobs }, (_, place) => {
-        const node = cluster.nodes[place % cluster.nodes.length] as Belfry;
-        // Go's executor runs one attempt of a handler at a time, so each job has its own.
-        const handler = `tick-${place}`;
-        executor.handlers[handler] = (call) => executor.handlers.tick?.(call);
-        return eventually(() => node.ok('PUT', `/apps/${options.app}/jobs/job-${place}`, { ...spec, handler }));
-      }),
-    );
-    const load = new SteadyLoad(executor, new Map(saved.map(({ name, nextAt }) => [name, Date.parse(nextAt)])));
+    const since = new Map<string, number>();
+    for (let place = 0; place < jobs; place++) {
+      const node = cluster.nodes[place % cluster.nodes.length] as Belfry;
+      // Go's executor runs one attempt of a handler at a time, so each job has its own.
+      const handler = `tick-${place}`;
+      executor.handlers[handler] = (call) => executor.handlers.tick?.(call);
+      const job = await eventually(() =>
+        node.ok('PUT', `/apps/${options.app}/jobs/job-${place}`, { ...spec, handler }),
+      );
+      since.set(job.name, Date.parse(job.nextAt));
+    }
+    const load = new SteadyLoad(executor, since);
     await load.firing(cluster.first);
     return load;
   }
