@@ -2,7 +2,7 @@ import type { AlertSpec } from '../engine/alert-spec.ts';
 import { type DueNotices, dueNotices, type Incident, incidentsToTell, type Notice } from '../store/alerts/incidents.ts';
 import type { Changes, Ledger } from '../store/alerts/ledger.ts';
 import { messageRow } from '../store/alerts/messages.ts';
-import { readAlertedJobs, readSilences } from '../store/alerts/policies.ts';
+import { readAlertedJobs, readAppAlerts, readSilences } from '../store/alerts/policies.ts';
 import { NONE } from '../store/alerts/tables.ts';
 import type { Database } from '../store/database.ts';
 import { readApps } from '../store/queries/apps.ts';
@@ -56,7 +56,8 @@ export class Announcer {
       incidents.flatMap(({ jobId }) => jobId ?? []),
     );
     const silences = new Map((await readSilences(db, [appId], now)).map(({ job_id, ends_at }) => [job_id, ends_at]));
-    const alertsOf = ({ jobId }: Incident): AlertSpec => jobs.get(jobId ?? NONE)?.alerts ?? {};
+    const ofApp = (await readAppAlerts(db, [appId])).get(appId) ?? {};
+    const alertsOf = ({ jobId }: Incident): AlertSpec => jobs.get(jobId ?? NONE)?.alerts ?? ofApp;
 
     const toTell = incidents.filter((incident) => {
       changes.incidents.add(incident);
@@ -71,13 +72,14 @@ export class Announcer {
     });
 
     const [app] = await readApps(db, [appId]);
+    if (!app) return false;
     const routes = routesOf(
       toTell.sort((a, b) => a.id - b.id),
       alertsOf,
       await readChannels(db),
     );
     for (const { channel, to, items } of routes) {
-      const message = { ...messageOf(notice, this.#origin(), app?.name ?? null, items, jobs), to };
+      const message = { ...messageOf(notice, this.#origin(), app.name, items, jobs), to };
       changes.statement(write.insertInto('belfry_messages').values(messageRow(channel.id, message, now)));
       for (const { told } of items) if (!told.includes(channel.name)) told.push(channel.name);
     }

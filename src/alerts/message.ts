@@ -6,6 +6,7 @@ import type { AlertedJob } from '../store/alerts/policies.ts';
 export interface Message {
   readonly event: Notice | 'test';
   readonly environment: string;
+  /** Null in a test. */
   readonly app: string | null;
   readonly link: string;
   /** How many incidents it stands for. Only the first are listed. */
@@ -24,6 +25,7 @@ export interface Told {
   readonly failures: number;
   readonly runId: number | null;
   readonly at: string | null;
+  readonly noDataFrom: string | null;
   readonly step: string | null;
   readonly reason: Reason | null;
   readonly error: string | null;
@@ -46,7 +48,7 @@ const MOST_LISTED = 100;
 export function messageOf(
   event: Notice,
   { environment, url }: Origin,
-  app: string | null,
+  app: string,
   incidents: readonly Incident[],
   jobs: ReadonlyMap<number, AlertedJob>,
 ): Message {
@@ -59,12 +61,13 @@ export function messageOf(
         ...{ id, kind, name, failures, runId, step, reason, error, attempts },
         openedAt: new Date(openedAt).toISOString(),
         at: at === undefined ? null : new Date(at).toISOString(),
+        noDataFrom: evidence.noDataFrom ?? null,
         owner: job?.owner || null,
         runbook: job?.alerts.runbook ?? null,
         link: `${url}/incidents/${id}`,
       };
     });
-  const list = `${url}/incidents${app === null ? '' : `?${new URLSearchParams({ app })}`}`;
+  const list = `${url}/incidents?${new URLSearchParams({ app })}`;
   const link = (listed.length === 1 && listed[0]?.link) || list;
   return { event, environment, app, link, total: incidents.length, incidents: listed };
 }

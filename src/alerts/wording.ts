@@ -25,7 +25,7 @@ const WORDS: Record<Language, Words> = {
   en: {
     events: { opened: 'Alert', reminder: 'Still open', recovered: 'Recovered', test: 'Test' },
     kinds: {
-      calendar: ['is about to run out', 'Ends'],
+      calendar: ['is about to run out', 'No data from'],
       late: ['is late', 'Planned'],
       long: ['is running too long', 'Planned'],
       'no-executor': ['has no executor', 'Planned'],
@@ -57,7 +57,7 @@ const WORDS: Record<Language, Words> = {
   zh: {
     events: { opened: '告警', reminder: '仍未恢复', recovered: '已恢复', test: '测试' },
     kinds: {
-      calendar: ['即将到期', '到期时间'],
+      calendar: ['即将到期', '自此日起没有数据'],
       late: ['迟迟未开始', '计划时间'],
       long: ['运行时间过长', '计划时间'],
       'no-executor': ['没有可用的执行器', '计划时间'],
@@ -143,7 +143,7 @@ export function word(message: Message, { language, zone, maxBytes, defuse }: Sty
   const inFull = (told: Told): string[] => [
     '',
     `${told.kind === 'calendar' ? labels.calendar : labels.job}${words.colon}${headline(told)}`,
-    ...line(words.kinds[told.kind][1], told.at && `${clock.format(new Date(told.at))} ${zone}`),
+    ...line(words.kinds[told.kind][1], told.at ? `${clock.format(new Date(told.at))} ${zone}` : told.noDataFrom),
     ...line(labels.step, told.step),
     ...line(labels.reason, told.reason && (words.reasons[told.reason] ?? REASONS[told.reason])),
     ...line(labels.error, told.error, maxBytes / 5),

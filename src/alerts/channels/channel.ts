@@ -11,7 +11,7 @@ export const SECRET_FIELDS = ['url', 'secret', 'password'] as const;
 
 const common = {
   language: z.enum(LANGUAGES).default('en'),
-  default: z.boolean().default(false).describe('Tell it of the jobs that name no channels, and of calendars.'),
+  default: z.boolean().default(false).describe('Tell it of the apps and jobs that name no channels.'),
 };
 const url = z
   .url({ protocol: /^https?$/, error: 'must be a URL that starts with https:// or http://', abort: true })

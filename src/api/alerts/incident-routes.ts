@@ -86,7 +86,7 @@ export function incidentRoutes(server: HttpServer, { read: db, lookup, write }: 
           apply(incident, by.name);
           changes.incidents.add(incident);
           const { id, appId, name: target } = incident;
-          const entry = changeRow(by, { action: `incident.${action}`, target, appId: appId || null, after: { id } });
+          const entry = changeRow(by, { action: `incident.${action}`, target, appId, after: { id } });
           changes.statement(write.insertInto('belfry_audit').values(entry));
         });
         return answer(request.params.id);
@@ -104,8 +104,8 @@ async function showIncidents(db: Reader, incidents: readonly Stored[]): Promise<
     readSilences(db, appIds, Date.now()),
   ]);
   return incidents.flatMap(({ id, appId, jobId, name, kind, failures, told, evidence, acknowledged, ...incident }) => {
-    const app = apps.find((each) => each.id === appId)?.name ?? null;
-    if (app === null && appId !== NONE) return [];
+    const app = apps.find((each) => each.id === appId)?.name;
+    if (app === undefined) return [];
     const { runId = null, step = null, reason = null, error = null, attempts = null, at } = evidence;
     const ends = silences.filter((s) => s.app_id === appId && [NONE, jobId].includes(s.job_id)).map((s) => s.ends_at);
     const job = jobs.get(jobId ?? NONE);
@@ -118,6 +118,7 @@ async function showIncidents(db: Reader, incidents: readonly Stored[]): Promise<
       acknowledged: acknowledged && { at: iso(acknowledged.at), by: acknowledged.by },
       silencedUntil: ends.length > 0 && incident.resolvedAt === null ? iso(Math.max(...ends)) : null,
       at: iso(at),
+      noDataFrom: evidence.noDataFrom ?? null,
       owner: job?.owner || null,
       runbook: job?.alerts.runbook ?? null,
     };

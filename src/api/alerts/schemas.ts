@@ -21,7 +21,7 @@ export const incidentsQuery = listQuery.extend({
 export const incidentAnswer = z
   .object({
     id: z.int(),
-    app: z.string().nullable().describe('Null for what concerns the whole installation.'),
+    app: z.string(),
     job: z.string().nullable(),
     name: z.string().describe('Of the job or the calendar.'),
     kind: z.enum(INCIDENT_KINDS),
@@ -32,7 +32,8 @@ export const incidentAnswer = z
     silencedUntil: instant.nullable(),
     failures: z.int().describe('Failed runs in a row.'),
     runId: z.int().nullable(),
-    at: instant.nullable().describe('When the run was planned, a success was due, or the calendar ends.'),
+    at: instant.nullable().describe('When the run was planned, or a success was due.'),
+    noDataFrom: z.iso.date().nullable().describe('The first date that the calendar does not cover.'),
     step: z.string().nullable(),
     reason: z.enum(Object.keys(REASONS) as Reason[]).nullable(),
     error: z.string().nullable().describe('The first error.'),
@@ -73,7 +74,7 @@ const secret = z.string().nullable().optional().describe('Never shown. Left out,
 export const channelBody = z.strictObject({
   kind: z.enum(CHANNEL_KINDS),
   language: z.enum(LANGUAGES).optional(),
-  default: z.boolean().optional().describe('Tell it of the jobs that name no channels, and of calendars.'),
+  default: z.boolean().optional().describe('Tell it of the apps and jobs that name no channels.'),
   url: secret,
   secret,
   password: secret,

@@ -22,8 +22,10 @@ export interface Evidence {
   attempts?: number;
   /** The step of a workflow that failed first. */
   step?: string;
-  /** The time that matters: when a run was planned, a success was due, or a calendar ends. */
+  /** When the run was planned, or a success was due. */
   at?: number;
+  /** The first date that a calendar does not cover. */
+  noDataFrom?: string;
 }
 
 export interface Incident {

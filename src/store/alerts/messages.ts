@@ -47,7 +47,7 @@ export async function pruneAlerts({ read, write }: Database, before: number, now
   const messages = read.selectFrom('belfry_messages').select('id').where('state', 'in', ['sent', 'failed']);
   const expired = [
     ['belfry_incidents', incidents.where('resolved_at', '<', before).where('notice_at', 'is', null)],
-    ['belfry_incidents', incidents.where('app_id', '>', 0).where('app_id', 'not in', apps)],
+    ['belfry_incidents', incidents.where('app_id', 'not in', apps)],
     ['belfry_messages', messages.where('created_at', '<', before).limit(PRUNE_BATCH)],
   ] as const;
   let more = false;

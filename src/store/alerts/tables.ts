@@ -1,6 +1,6 @@
 import type { Generated } from 'kysely';
 
-/** In `app_id`, the installation as a whole. In a silence's `job_id`, every job of the app. */
+/** In a silence's `job_id`, every job of the app. */
 export const NONE = 0;
 
 export interface AlertTables {
