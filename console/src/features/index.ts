@@ -1,4 +1,5 @@
 import type { Feature } from '../shared/feature.ts';
+import { alerts } from './alerts/index.ts';
 import { apps } from './apps/index.ts';
 import { audit } from './audit/index.ts';
 import { executors } from './executors/index.ts';
@@ -6,6 +7,7 @@ import { jobs } from './jobs/index.ts';
 import { migration } from './migration/index.ts';
 import { overview } from './overview/index.ts';
 import { reference } from './reference/index.ts';
+import { reports } from './reports/index.ts';
 import { runs } from './runs/index.ts';
 import { timeline } from './timeline/index.ts';
 import { tokens } from './tokens/index.ts';
@@ -16,7 +18,9 @@ export const FEATURES: Feature[] = [
   overview,
   jobs,
   runs,
+  alerts,
   timeline,
+  reports,
   apps,
   executors,
   migration,

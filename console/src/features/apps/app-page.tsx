@@ -9,6 +9,7 @@ import { appPath } from '../../shared/links.tsx';
 import { Loaded, Page, PageTabs, Pill } from '../../shared/page.tsx';
 import { useCan } from '../../shared/session.ts';
 import { useCommonTexts } from '../../shared/texts.ts';
+import { AlertsTab } from '../alerts/alerts-tab.tsx';
 import { AuditTable } from '../audit/audit-table.tsx';
 import { ExecutorTable } from '../executors/executor-table.tsx';
 import { ResultsPanel } from '../overview/results-panel.tsx';
@@ -42,6 +43,7 @@ function AppView({ app }: { app: App }): ReactNode {
         tabs={[
           { key: 'executors', label: t('executors'), children: <ExecutorTable app={name} /> },
           { key: 'results', label: t('results'), children: <ResultsPanel of={{ app: name }} /> },
+          { key: 'alerts', label: t('alerts'), children: <AlertsTab app={name} /> },
           owns && { key: 'members', label: t('members'), children: <Members app={name} /> },
           owns && { key: 'tokens', label: t('tokens'), children: <ExecutorTokens app={name} /> },
           owns && { key: 'audit', label: t('audit'), children: <AuditTable app={name} /> },

@@ -34,6 +34,7 @@ export const useTexts = defineTexts({
     'Its jobs must be deleted first. Their history goes with the app, and cannot be restored.',
     '需要先删除其中的任务。历史记录会随应用一并删除，且无法恢复。',
   ],
+  alerts: ['Alerts', '告警'],
   results: ['Results', '统计'],
   members: ['Members', '成员'],
   tokens: ['Executor tokens', '执行器令牌'],

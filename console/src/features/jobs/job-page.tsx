@@ -8,6 +8,7 @@ import { appPath, JobLink, jobPath } from '../../shared/links.tsx';
 import { Chips, Facts, Loaded, Page, PageTabs, Panel, Pill } from '../../shared/page.tsx';
 import { useSay } from '../../shared/texts.ts';
 import { Ago, Time } from '../../shared/time.tsx';
+import { AlertsTab } from '../alerts/alerts-tab.tsx';
 import { ExecutorTable } from '../executors/executor-table.tsx';
 import { ResultsPanel } from '../overview/results-panel.tsx';
 import { RunTable } from '../runs/run-table.tsx';
@@ -58,6 +59,7 @@ function JobView({ job }: { job: Job }): ReactNode {
           { key: 'runs', label: t('runs'), children: <RunTable of={of} /> },
           job.script && { key: 'script', label: t('script'), children: <ScriptTab job={job} /> },
           { key: 'results', label: t('results'), children: <ResultsPanel of={of} /> },
+          { key: 'alerts', label: t('alerts'), children: <AlertsTab app={job.app} job={job} /> },
           { key: 'definition', label: t('definition'), children: definition },
           { key: 'versions', label: t('versions'), children: <VersionsTab job={job} /> },
           { key: 'executors', label: t('executors'), children: <ExecutorTable app={job.app} /> },

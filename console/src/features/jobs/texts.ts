@@ -51,6 +51,7 @@ export const useTexts = defineTexts({
   ],
   monthsAgo: ['{count} month ago|{count} months ago', '{count} 个月前'],
   runs: ['Runs', '运行记录'],
+  alerts: ['Alerts', '告警'],
   results: ['Results', '统计'],
   script: ['Script', '脚本'],
   definition: ['Definition', '任务定义'],

@@ -1,0 +1,27 @@
+import { defineTexts } from '../../shared/texts.ts';
+
+export const useTexts = defineTexts({
+  reports: ['Reports', '报表'],
+  allJobs: ['All jobs', '全部任务'],
+  download: ['Download CSV', '下载 CSV'],
+  plannedAndActual: ['Planned against actual', '计划与实际'],
+  ran: ['Ran as planned', '按计划运行'],
+  didNotRun: ['Did not run', '未运行'],
+  durations: ['Duration, in seconds', '耗时（秒）'],
+  upToP95: ['On to the 95th percentile', '至 P95'],
+  period: ['Period', '时段'],
+  total: ['Total', '合计'],
+  planned: ['Planned', '计划'],
+  plannedRan: ['Ran', '实际'],
+  succeeded: ['Succeeded', '成功'],
+  failed: ['Handler failed', '执行失败'],
+  undelivered: ['Undelivered', '调度失败'],
+  lost: ['Lost', '结果丢失'],
+  missed: ['Missed', '错过'],
+  skipped: ['Skipped', '跳过'],
+  cancelled: ['Cancelled', '取消'],
+  successRate: ['Success rate', '成功率'],
+  p50Ms: ['Median', '中位数'],
+  p95Ms: ['P95', 'P95'],
+  longestMs: ['Longest', '最长'],
+});
