@@ -132,6 +132,7 @@ async function assemble(
   xxlExecutorRoutes(http, {
     scheduler,
     link: xxlLink,
+    appsAdmitting: (address) => access.tokenless.appsAdmitting(address),
     identify: access.identifyExecutor,
     onRefused: ({ ip, method, url }, identity) => recordRefusedExecutor(ip, `${method} ${url}`, identity),
   });

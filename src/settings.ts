@@ -15,9 +15,12 @@ const port = z.coerce
   .string()
   .refine((value) => /^\d{1,5}$/.test(value) && Number(value) <= 65_535, 'must be a number from 0 to 65535')
   .transform(Number);
+export const networkList = z.array(
+  z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], 'must list addresses or networks such as 10.0.0.0/8'),
+);
 const networks = z.preprocess(
   (value) => (typeof value === 'string' ? value.split(',').map((item) => item.trim()) : value),
-  z.array(z.union([z.ipv4(), z.ipv6(), z.cidrv4(), z.cidrv6()], 'must list addresses or networks such as 10.0.0.0/8')),
+  networkList,
 );
 const publicUrl = urlOf(/^https?$/, 'http:// or https://')
   .refine((value) => !/[?#@;]/.test(value), { error: 'must have only a host and a path', abort: true })

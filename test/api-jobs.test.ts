@@ -16,7 +16,7 @@ describe.each(DATABASE_KINDS)('apps and jobs over REST on %s', (kind) => {
     expect(made).toMatchObject({ name: '支付', title: 'Payments', addresses: [executor.address], capacity: null });
     expect(await ok('PUT', '/apps/支付', { capacity: 5 })).toMatchObject({ title: 'Payments', capacity: 5 });
     expect(await ok('PUT', '/apps/支付', made)).toMatchObject({ id: made.id, capacity: null });
-    expect(await call('PUT', '/apps/支付', { addresses: ['worker:9999'] })).toEqual(problem(400, 'invalid-input'));
+    expect(await call('PUT', '/apps/支付', { addresses: ['http://w:9999/?a'] })).toEqual(problem(400, 'invalid-input'));
     expect(await names('/apps?text=payM')).toEqual(['支付']);
     expect(await ok('POST', '/apps/支付/pause')).toMatchObject({ paused: true });
     expect(await ok('POST', '/apps/支付/resume')).toMatchObject({ paused: false });

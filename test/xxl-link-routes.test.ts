@@ -108,7 +108,7 @@ test("an app's own token speaks for that app alone", async () => {
 });
 
 test.each([
-  [registry({ registryValue: '127.0.0.1:9999' }), '2.0 and 2.1'],
+  [registry({ registryValue: '127.0.0.1:9999/job' }), 'http:// or https://'],
   [registry({ registryValue: 'ftp://127.0.0.1/' }), 'http://'],
   [registry({ registryValue: 'http://127.0.0.1/a\r\nb' }), 'http://'],
   [registry({ registryValue: 'http://me:secret@127.0.0.1/' }), 'password'],

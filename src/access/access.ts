@@ -16,6 +16,7 @@ import { Passwords } from './passwords.ts';
 import { type Refusal, Refusals } from './refusals.ts';
 import type { Principal } from './rights.ts';
 import { type AskDirectory, SignIn } from './sign-in.ts';
+import { Tokenless } from './tokenless.ts';
 import { Users } from './users.ts';
 import { standingWarnings, type Warning } from './warnings.ts';
 
@@ -43,6 +44,7 @@ export interface Access {
   readonly members: Members;
   readonly credentials: Credentials;
   readonly executorTokenChanges: ExecutorTokenChanges;
+  readonly tokenless: Tokenless;
   readonly audit: AuditTrail;
   readonly signIns: SignIn;
   readonly oidc: OidcProvider | null;
@@ -65,6 +67,7 @@ export async function openAccess({ database, settings, log }: AccessOptions): Pr
   const audit = new AuditTrail(database);
   const credentials = new Credentials(database, settings.adminToken);
   const executorTokenChanges = new ExecutorTokenChanges(database, keyring);
+  const tokenless = new Tokenless(database);
   const recordRefusal = (refusal: Refusal): void => refusals.record(refusal);
   const askDirectory: AskDirectory | null = settings.ldapUrl
     ? async (name, password) => (await import('./ldap.ts')).askDirectory(settings, log, name, password)
@@ -74,7 +77,7 @@ export async function openAccess({ database, settings, log }: AccessOptions): Pr
 
   const { adminPassword: supplied, auditRetention } = settings;
   const executorToken = await ensureSharedToken(database, keyring, settings.executorToken);
-  await keyring.refresh();
+  await Promise.all([keyring.refresh(), tokenless.refresh()]);
   const adminPassword = await ensureAdmin(database, passwords, supplied !== undefined);
   for (const { code, message } of standingWarnings(settings, keyring)) log.warn({ code }, message);
 
@@ -106,6 +109,7 @@ export async function openAccess({ database, settings, log }: AccessOptions): Pr
   const duties = [
     repeat('apply BELFRY_ADMIN_PASSWORD', PRUNE_MS, applySuppliedPassword),
     repeat('refresh executor tokens', REFRESH_MS, () => keyring.refresh()),
+    repeat('refresh admitted networks', REFRESH_MS, () => tokenless.refresh()),
     repeat('store refusals', FLUSH_MS, () => refusals.flush()),
     repeat('remove what has expired', PRUNE_MS, async () => {
       await credentials.prune();
@@ -138,6 +142,7 @@ export async function openAccess({ database, settings, log }: AccessOptions): Pr
     members: new Members(database),
     credentials,
     executorTokenChanges,
+    tokenless,
     audit,
     signIns,
     oidc,
@@ -147,7 +152,7 @@ export async function openAccess({ database, settings, log }: AccessOptions): Pr
 /** Tidiness only: ids are never used again, so these rows give nothing. */
 async function forgetDeletedApps({ write }: Database): Promise<void> {
   const apps = write.selectFrom('belfry_apps').select('id');
-  for (const table of ['belfry_members', 'belfry_executor_tokens'] as const) {
+  for (const table of ['belfry_members', 'belfry_executor_tokens', 'belfry_tokenless'] as const) {
     await write.deleteFrom(table).where('app_id', 'is not', null).where('app_id', 'not in', apps).execute();
   }
 }

@@ -23,7 +23,7 @@ import type { Owner } from './owner.ts';
 import { Performer } from './performer.ts';
 import { PostOffice } from './post-office.ts';
 import { ResultIntake } from './result-intake.ts';
-import type { ExecutorTokens, Scheduler } from './scheduler.ts';
+import type { ExecutorTokens, OnlyApp, Scheduler } from './scheduler.ts';
 import { Steward } from './steward.ts';
 import { startUpkeep } from './upkeep.ts';
 
@@ -206,7 +206,7 @@ export class Node implements Scheduler {
     return outcomeOf(await this.#post.ask(appId, { kind: 'command', command: command as Command, by }));
   }
 
-  report(results: readonly Result[], onlyApp: number | null): Promise<number> {
+  report(results: readonly Result[], onlyApp: OnlyApp): Promise<number> {
     return this.#results.report(results, onlyApp);
   }
 

@@ -6,6 +6,7 @@ import { appsOfAttempts } from '../store/lookups.ts';
 import { Duty } from './duty.ts';
 import type { Owner } from './owner.ts';
 import type { PostOffice } from './post-office.ts';
+import type { OnlyApp } from './scheduler.ts';
 
 /** Roughly how much memory results may take while they cannot be stored. */
 const MAX_HELD_BYTES = 512 * 1024 * 1024;
@@ -18,8 +19,12 @@ type Storing = Promise<number>;
 
 interface Strays {
   readonly results: readonly Result[];
-  readonly onlyApp: number | null;
+  readonly onlyApp: OnlyApp;
   stored(when: Storing): void;
+}
+
+function includes(onlyApp: OnlyApp, appId: number): boolean {
+  return typeof onlyApp === 'number' ? onlyApp === appId : (onlyApp?.has(appId) ?? true);
 }
 
 /** Finds which app each result belongs to, and holds it until it is stored. A result names only its attempt. */
@@ -42,7 +47,7 @@ export class ResultIntake {
     return this.#heldBytes === 0;
   }
 
-  async report(results: readonly Result[], onlyApp: number | null): Storing {
+  async report(results: readonly Result[], onlyApp: OnlyApp): Storing {
     if (this.#heldBytes > MAX_HELD_BYTES) {
       throw new Problem('unavailable', 'unavailable', 'Too many results are waiting for the database. Send it again.');
     }
@@ -56,11 +61,11 @@ export class ResultIntake {
     }
   }
 
-  async #route(results: readonly Result[], onlyApp: number | null): Storing {
+  async #route(results: readonly Result[], onlyApp: OnlyApp): Storing {
     // A call comes from one executor, so its results nearly always share the app of the first.
     const firstId = results[0]?.attemptId ?? 0;
     for (const { appId, engine } of this.#owners.values()) {
-      if ((onlyApp ?? appId) !== appId || !engine?.hasAttempt(firstId)) continue;
+      if (!includes(onlyApp, appId) || !engine?.hasAttempt(firstId)) continue;
       const others = results.filter(({ attemptId }) => !engine.hasAttempt(attemptId));
       const known = others.length === 0 ? results : results.filter(({ attemptId }) => engine.hasAttempt(attemptId));
       const leftOut = others.length > 0 ? this.#lookUp(others, onlyApp) : 0;
@@ -70,7 +75,7 @@ export class ResultIntake {
     return this.#lookUp(results, onlyApp);
   }
 
-  #lookUp(results: readonly Result[], onlyApp: number | null): Storing {
+  #lookUp(results: readonly Result[], onlyApp: OnlyApp): Storing {
     this.#sorter.wake();
     return new Promise((stored) => this.#strays.push({ results, onlyApp, stored }));
   }
@@ -94,7 +99,7 @@ export class ResultIntake {
       for (const result of results) {
         const appId = apps.get(result.attemptId);
         if (appId === undefined) continue;
-        if ((onlyApp ?? appId) !== appId) leftOut++;
+        if (!includes(onlyApp, appId)) leftOut++;
         else if (appIds.add(appId) && !byApp.get(appId)?.push(result)) byApp.set(appId, [result]);
       }
       return { appIds, leftOut, stored };

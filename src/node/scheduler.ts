@@ -21,7 +21,7 @@ export interface Scheduler {
    * With `onlyApp`, those of other apps are left out, and it resolves to how many. Rejects only when too many
    * results are already held.
    */
-  report(results: readonly Result[], onlyApp: number | null): Promise<number>;
+  report(results: readonly Result[], onlyApp: OnlyApp): Promise<number>;
   /** A heartbeat, which creates the app if need be. Resolves within a second, stored or not, and never rejects. */
   register(app: string, registration: Registration): Promise<void>;
   deregister(app: string, address: string): Promise<void>;
@@ -33,10 +33,22 @@ export interface Scheduler {
   releaseHold(from: number, by: Actor): Promise<void>;
 }
 
+/** The app, or apps, that an executor may report for. Null for all. */
+export type OnlyApp = number | ReadonlySet<number> | null;
+
 /** What the scheduler needs from access control. */
 export interface ExecutorTokens {
   /** The secret for an executor: the one that it registered with, or, if `tokenId` is null, its app's. From memory. */
   secretFor(appId: number, tokenId: number | null): string | null;
+}
+
+/** The `tokenId` of an executor that was admitted without a token. No token has it, so the executor is sent none. */
+export const NO_TOKEN = 0;
+
+/** The apps that admit executors without a token from one IP address. */
+export interface AdmittedApps {
+  readonly ids: ReadonlySet<number>;
+  readonly names: ReadonlySet<string>;
 }
 
 /** Who an executor's token says it is. `appId` is null for the token that all apps share. */

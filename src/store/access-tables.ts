@@ -11,6 +11,8 @@ export interface AccessTables {
   belfry_credentials: CredentialRow;
   /** Key: id. Index: app_id. */
   belfry_executor_tokens: ExecutorTokenRow;
+  /** Key: app_id. The networks from which the app admits executors that have no token, as a JSON list. */
+  belfry_tokenless: { app_id: number; networks: string };
 }
 
 export interface UserRow {

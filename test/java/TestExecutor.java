@@ -41,11 +41,10 @@ public class TestExecutor {
 
     XxlJobExecutor executor = new XxlJobExecutor();
     executor.setAdminAddresses(System.getenv("ADMINS"));
-    executor.setAppname(System.getenv("APP"));
+    Naming.set(executor, System.getenv("APP"), System.getenv("ADDRESS"));
     executor.setAccessToken(System.getenv("TOKEN"));
     executor.setIp("127.0.0.1");
     executor.setPort(Integer.parseInt(System.getenv("PORT")));
-    executor.setAddress(System.getenv("ADDRESS"));
     executor.setLogPath(System.getenv("LOG_FOLDER"));
     executor.start();
     Runtime.getRuntime().addShutdownHook(new Thread(executor::destroy));

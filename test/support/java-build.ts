@@ -8,7 +8,9 @@ import { promisify } from 'node:util';
 import { ensureProgram, installAlone } from './system-programs.ts';
 
 export const JAVA_VERSIONS = ['2.2.0', '2.4.2', '3.3.2'] as const;
-export type JavaVersion = (typeof JAVA_VERSIONS)[number];
+export type JavaVersion = (typeof JAVA_VERSIONS)[number] | '2.0.2' | '2.1.2';
+
+export const speaksHessian = (version: JavaVersion) => version < '2.2';
 
 const SOURCES = fileURLToPath(new URL('../java', import.meta.url));
 const CACHE = fileURLToPath(new URL('../../.cache/java', import.meta.url));
@@ -25,9 +27,11 @@ export async function ensureJava() {
 /** The class path of the test executor for one version of xxl-job-core, built unless the same sources have been. */
 export async function javaClassPath(version: JavaVersion) {
   const pom = join(SOURCES, 'pom.xml');
-  const sources = ['TestExecutor.java', `api-${version === '2.2.0' ? '2.2' : '2.3'}/Api.java`].map((name) =>
-    join(SOURCES, name),
-  );
+  const sources = [
+    'TestExecutor.java',
+    `api-${version < '2.3' ? '2.2' : '2.3'}/Api.java`,
+    `naming-${speaksHessian(version) ? '2.0' : '2.2'}/Naming.java`,
+  ].map((name) => join(SOURCES, name));
   const hash = createHash('sha256');
   for (const file of [pom, ...sources]) hash.update(await readFile(file));
   const folder = join(CACHE, `${version}-${hash.digest('hex').slice(0, 12)}`);

@@ -2,12 +2,12 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { type AddressInfo, createServer } from 'node:net';
+import { type AddressInfo, connect, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type JavaVersion, javaClassPath } from './java-build.ts';
+import { type JavaVersion, javaClassPath, speaksHessian } from './java-build.ts';
 
 export { ensureJava, JAVA_VERSIONS, type JavaVersion } from './java-build.ts';
 
@@ -60,7 +60,7 @@ export class JavaExecutor {
   }
 
   get address() {
-    return `http://127.0.0.1:${this.port}/`;
+    return speaksHessian(this.#options.version) ? `127.0.0.1:${this.port}` : `http://127.0.0.1:${this.port}/`;
   }
 
   /** Kills it if it is up, and starts it on the same port and log folder. */
@@ -111,6 +111,13 @@ export class JavaExecutor {
   }
 
   async #answers() {
+    if (speaksHessian(this.#options.version)) {
+      const socket = connect(this.port, '127.0.0.1');
+      return once(socket, 'connect').then(
+        () => Boolean(socket.destroy()),
+        () => false,
+      );
+    }
     const request = { method: 'POST', body: '{}', signal: AbortSignal.timeout(5000) };
     return fetch(`${this.address}beat`, request)
       .then(async (response) => (await response.text()).includes('"code"'))

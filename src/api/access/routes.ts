@@ -5,6 +5,7 @@ import { addMemberRoutes } from './member-routes.ts';
 import { addOidcRoutes } from './oidc-routes.ts';
 import { addSessionRoutes } from './session-routes.ts';
 import { addTokenRoutes } from './token-routes.ts';
+import { addTokenlessRoutes } from './tokenless-routes.ts';
 import { addUserRoutes } from './user-routes.ts';
 
 /** The routes for sign-in, users, members, tokens and the audit trail. */
@@ -15,5 +16,6 @@ export function addAccessRoutes(server: HttpServer): void {
   addMemberRoutes(server);
   addTokenRoutes(server);
   addExecutorTokenRoutes(server);
+  addTokenlessRoutes(server);
   addAuditRoutes(server);
 }

@@ -5,6 +5,7 @@ import { APP_RIGHTS, APP_ROLES, GLOBAL_ROLES, RIGHTS } from '../../access/rights
 import { userNameSpec } from '../../access/users.ts';
 import { nameSpec } from '../../engine/job-spec.ts';
 import { durationMs, durationSpec } from '../../schedule/duration.ts';
+import { networkList } from '../../settings.ts';
 import { instant, listQuery } from '../rest/schemas/common.ts';
 
 export const signInMethodsSchema = z.object({
@@ -180,3 +181,11 @@ export const auditEntrySchema = z.object({
   after: z.unknown(),
 });
 export type AuditEntryView = z.output<typeof auditEntrySchema>;
+
+export const tokenlessSchema = z.strictObject({
+  networks: networkList
+    .max(100)
+    .default([])
+    .describe('Addresses or networks, such as 10.2.0.0/16. None admits nobody.'),
+});
+export type TokenlessView = z.output<typeof tokenlessSchema>;

@@ -62,6 +62,7 @@ export const access: Migration = {
         expiry: { columns: ['expires_at'] },
       },
     },
+    belfry_tokenless: { columns: { app_id: integer, networks: text }, key: ['app_id'] },
     belfry_executor_tokens: {
       columns: {
         id: generatedId,

@@ -1,8 +1,8 @@
 /** Matches XXL-JOB's groups with the apps here. */
 import { nameSpec } from '../../engine/job-spec.ts';
+import { addressFault } from '../../links/address.ts';
 import type { Database } from '../../store/database.ts';
 import { findAppId } from '../../store/queries/apps.ts';
-import { addressFault } from '../wire/address.ts';
 import { type ImportedApp, readImportedApps, readImportedJobs } from './imported-apps.ts';
 import type { Notes } from './report.ts';
 import { LINE, type Row } from './source/source.ts';

@@ -40,13 +40,18 @@ export function readAnswer(status: number, body: string): Answer {
   const envelope = fieldsOf(json);
   // Go refuses a run with an array that holds one result.
   const { code, message } = Array.isArray(json) ? verdictOf(json[0]) : { code: envelope.code, message: envelope.msg };
-  if (typeof code !== 'number') {
-    const start = resultText(body.slice(0, 200)) ?? 'no body';
-    const complaint = `The reply is not an XXL-JOB executor's (HTTP ${status}: ${start})`;
-    return { kind: 'answer', status, code: null, message: complaint, payload: undefined };
-  }
-  const text = message === '' ? '' : resultText(message);
-  return { kind: 'answer', status, code, message: text, payload: envelope.data ?? envelope.content };
+  if (typeof code !== 'number') return foreignAnswer(status, body);
+  return answerOf(status, code, message, envelope.data ?? envelope.content);
+}
+
+export function answerOf(status: number, code: number, message: unknown, payload?: unknown): Answer {
+  return { kind: 'answer', status, code, message: message === '' ? '' : resultText(message), payload };
+}
+
+export function foreignAnswer(status: number, body: string): Answer {
+  const start = resultText(body.slice(0, 200)) ?? 'no body';
+  const complaint = `The reply is not an XXL-JOB executor's (HTTP ${status}: ${start})`;
+  return { kind: 'answer', status, code: null, message: complaint, payload: undefined };
 }
 
 /** Undefined if the text is not JSON. */

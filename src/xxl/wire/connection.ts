@@ -2,7 +2,7 @@ import net from 'node:net';
 import tls from 'node:tls';
 import type { Permit } from '../../links/link.ts';
 import type { NoAnswer, Outcome } from './answers.ts';
-import { ReplyReader } from './reply-reader.ts';
+import { type ReadAnswer, ReplyReader } from './reply-reader.ts';
 
 /** One request, from its wait for a connection to its outcome. */
 export interface Call {
@@ -12,7 +12,7 @@ export interface Call {
   /** When it began to wait, on its pool's clock. */
   queuedAt: number;
   /** The whole HTTP request. Asked for late, so that waiting calls hold no copy of a large script. */
-  render(): string;
+  render(): string | Buffer;
   /** Called exactly once. */
   settle(outcome: Outcome): void;
 }
@@ -31,6 +31,8 @@ export interface ConnectionSettings {
   readonly timeouts: Timeouts;
   /** Every socket reads into this one buffer, and is done with it before the next read. */
   readonly readBuffer: Buffer;
+  /** For replies that are not JSON. */
+  readonly readAnswer?: ReadAnswer;
 }
 
 export interface ConnectionOwner {
@@ -45,15 +47,16 @@ export class Connection {
   readonly #socket: net.Socket;
   readonly #owner: ConnectionOwner;
   readonly #timeouts: Timeouts;
-  readonly #reader = new ReplyReader();
+  readonly #reader: ReplyReader;
   #state: 'connecting' | 'open' | 'closed' = 'connecting';
   #call: Call | null = null;
   #hasAnswered = false;
   /** How long it has been connecting, awaiting a reply or idle. */
   #ageMs = 0;
 
-  constructor({ url, timeouts, readBuffer }: ConnectionSettings, owner: ConnectionOwner) {
+  constructor({ url, timeouts, readBuffer, readAnswer }: ConnectionSettings, owner: ConnectionOwner) {
     this.#owner = owner;
+    this.#reader = new ReplyReader(readAnswer);
     this.#timeouts = timeouts;
     const secure = url.protocol === 'https:';
     const host = url.hostname.replace(/^\[|\]$/g, '');

@@ -2,7 +2,7 @@ import type { Delivery, Peer, Permit, Receipt } from '../../links/link.ts';
 import { type Answer, activityOf, explain, type Outcome, receiptOf, refusalOf, SUCCESS } from './answers.ts';
 import type { Call } from './connection.ts';
 import { MAX_REPLY_BYTES, type RemoteExecutor } from './remote-executor.ts';
-import { type RunnableAction, runBody, withBody } from './requests.ts';
+import { type RunnableAction, runBody } from './requests.ts';
 
 /**
  * The server enforces time-outs itself, so executors are sent 0, for none: with any other value, Java runs the handler
@@ -47,12 +47,12 @@ export class DeliveryCall implements Call {
     else void this.#precheck().then((receipt) => (receipt === null ? this.#submit() : this.#done(receipt)));
   }
 
-  render(): string {
+  render(): string | Buffer {
     const { family, runEndpoint } = this.#executor;
     if (!this.#switched) this.#endpoint = runEndpoint;
     const timeout = family === null || family === 'python' ? DISTANT_TIMEOUT_SECONDS : 0;
     const body = runBody(this.#delivery, this.#action, this.#guarded, timeout);
-    return withBody(this.#executor.runHead(this.#endpoint, this.#peer), body);
+    return this.#executor.runRequest(this.#endpoint, this.#peer, body);
   }
 
   settle(outcome: Outcome): void {

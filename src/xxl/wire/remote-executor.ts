@@ -56,18 +56,23 @@ export class RemoteExecutor {
     return this.#pools.some((pool) => pool.inUse);
   }
 
-  /** The head of a run request, which is the same from one delivery to the next. */
-  runHead(endpoint: Endpoint, peer: Peer): string {
+  /** Its head is kept, since it is the same from one delivery to the next. */
+  runRequest(endpoint: Endpoint, peer: Peer, json: string): string | Buffer {
     const head = this.#runHead;
-    if (head.endpoint === endpoint && head.token === peer.token && head.app === peer.app) return head.text;
+    if (head.endpoint === endpoint && head.token === peer.token && head.app === peer.app)
+      return withBody(head.text, json);
     this.#runHead = { endpoint, app: peer.app, token: peer.token, text: requestHead(this.#url, endpoint, peer) };
-    return this.#runHead.text;
+    return withBody(this.#runHead.text, json);
+  }
+
+  protected request(endpoint: Endpoint, peer: Peer, json: string): string | Buffer {
+    return withBody(requestHead(this.#url, endpoint, peer), json);
   }
 
   ask(peer: Peer, endpoint: Endpoint, body: object, permit = always, pool = this.#control): Promise<Outcome> {
     if (this.#closed !== null) return Promise.resolve({ kind: 'unreachable', message: this.#closed });
     return new Promise((settle) => {
-      const render = (): string => withBody(requestHead(this.#url, endpoint, peer), JSON.stringify(body));
+      const render = (): string | Buffer => this.request(endpoint, peer, JSON.stringify(body));
       const replyLimit = pool === this.#logs ? MAX_LOG_BYTES : MAX_REPLY_BYTES;
       pool.submit({ replyLimit, permit, queuedAt: 0, render, settle });
     });
@@ -119,7 +124,7 @@ export class RemoteExecutor {
   async #greet(peer: Peer): Promise<string | null> {
     const beat = await this.ask(peer, 'beat', {});
     if (beat.kind !== 'answer') return beat.message;
-    const family = this.#familyAgeMs < FAMILY_TRUSTED_MS ? null : await this.#findFamily(peer, beat);
+    const family = this.#familyAgeMs < FAMILY_TRUSTED_MS ? null : await this.findFamily(peer, beat);
     if (family !== null) {
       this.family = family;
       this.#familyAgeMs = 0;
@@ -129,7 +134,7 @@ export class RemoteExecutor {
   }
 
   /** No executor states what it is, but each has its own words for a log that cannot exist. */
-  async #findFamily(peer: Peer, beat: Answer): Promise<Family | null> {
+  protected async findFamily(peer: Peer, beat: Answer): Promise<Family | null> {
     if (beat.code !== SUCCESS) return null;
     // Go's log replies are written by its user, who may copy Java's words. Its empty message is its own.
     if (beat.message === '') return 'other';

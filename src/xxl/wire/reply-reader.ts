@@ -8,16 +8,25 @@ export interface Reply {
   readonly reusable: boolean;
 }
 
+export type ReadAnswer = (status: number, body: Buffer) => Answer;
+
+const readJson: ReadAnswer = (status, body) => readAnswer(status, body.toString());
+
 const MAX_REMEMBERED_BYTES = 512;
 /** Allowed on top of the limit on a body, for headers and chunk sizes. */
 const FRAMING_BYTES = 64 * 1024;
 
 /** Turns the bytes of one connection into replies, one for each request. */
 export class ReplyReader {
+  readonly #readAnswer: ReadAnswer;
   /** Present while a reply is partly read. */
   #parse: ReplyParse | null = null;
   #lastBytes = Buffer.alloc(0);
   #lastReply: Reply | null = null;
+
+  constructor(read = readJson) {
+    this.#readAnswer = read;
+  }
 
   /** Takes the first `length` bytes of `buffer`, which may be overwritten afterwards. Null means that more is due. */
   read(buffer: Buffer, length: number, limit: number): Reply | NoAnswer | null {
@@ -27,7 +36,7 @@ export class ReplyReader {
       return this.#lastReply;
     }
     const bytes = Buffer.from(buffer.subarray(0, length));
-    this.#parse ??= new ReplyParse(limit);
+    this.#parse ??= new ReplyParse(limit, this.#readAnswer);
     const result = this.#parse.add(bytes);
     if (result === null) return null;
     this.#parse = null;
@@ -53,7 +62,7 @@ class ReplyParse {
   #reusable = false;
   #answer: Answer | null = null;
 
-  constructor(limit: number) {
+  constructor(limit: number, read: ReadAnswer) {
     this.#limit = limit;
     this.#parser[HTTPParser.kOnHeadersComplete] = ({ statusCode, shouldKeepAlive, headers }): void => {
       // The parser would loop for ever on a negative length.
@@ -68,7 +77,7 @@ class ReplyParse {
     };
     this.#parser[HTTPParser.kOnMessageComplete] = (): void => {
       const interim = this.#status < 200;
-      if (!interim) this.#answer ??= readAnswer(this.#status, Buffer.concat(this.#body).toString());
+      if (!interim) this.#answer ??= read(this.#status, Buffer.concat(this.#body));
     };
   }
 

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { addressFault, isBare } from '../../links/address.ts';
 import type {
   AttemptRef,
   Delivery,
@@ -13,7 +14,7 @@ import type {
   StopAnswer,
   Survey,
 } from '../../links/link.ts';
-import { addressFault } from './address.ts';
+import { HessianExecutor } from '../hessian/hessian-executor.ts';
 import { refusalOf, SUCCESS } from './answers.ts';
 import type { Timeouts } from './connection.ts';
 import { DeliveryCall } from './delivery-call.ts';
@@ -38,7 +39,7 @@ const LOG_YIELD_MS = 2000;
 const LOG_YIELD_STEP_MS = 20;
 const CLOSED = 'The server is stopping';
 
-/** Calls XXL-JOB's executors, from 2.2 on, and the community's. docs/xxl-job-executors.md gives the rules. */
+/** Calls XXL-JOB's executors, from 2.0 on, and the community's. docs/xxl-job-executors.md gives the rules. */
 export class XxlLink implements Link {
   readonly #executors = new Map<string, RemoteExecutor>();
   readonly #readBuffer = Buffer.allocUnsafe(64 * 1024);
@@ -124,7 +125,10 @@ export class XxlLink implements Link {
       if (this.#closed) return CLOSED;
       const fault = addressFault(address);
       if (fault !== null) return `The executor's address ${fault}`;
-      executor = new RemoteExecutor({ url: new URL(address), timeouts: this.#timeouts, readBuffer: this.#readBuffer });
+      const settings = { timeouts: this.#timeouts, readBuffer: this.#readBuffer };
+      executor = isBare(address)
+        ? new HessianExecutor({ ...settings, url: new URL(`http://${address}`) })
+        : new RemoteExecutor({ ...settings, url: new URL(address) });
       this.#executors.set(address, executor);
     }
     executor.unusedMs = 0;

@@ -5,7 +5,7 @@ import com.xxl.job.core.log.XxlJobFileAppender;
 import com.xxl.job.core.log.XxlJobLogger;
 import com.xxl.job.core.util.ShardingUtil;
 
-/** Registers a handler with xxl-job-core 2.2. */
+/** Registers a handler with xxl-job-core 2.2 or earlier. */
 class Api {
   static void register(String name, TestExecutor.Handler handler) {
     XxlJobExecutor.registJobHandler(name, new IJobHandler() {

@@ -12,6 +12,7 @@ import { useCommonTexts } from '../../shared/texts.ts';
 import { Time } from '../../shared/time.tsx';
 import { useShowSecret } from './show-secret.tsx';
 import { useTexts } from './texts.ts';
+import { Tokenless } from './tokenless.tsx';
 
 /** An app's own tokens, or without an app the shared ones. */
 export function ExecutorTokens({ app }: { app?: string }): ReactNode {
@@ -76,6 +77,7 @@ export function ExecutorTokens({ app }: { app?: string }): ReactNode {
         filters={tools}
         empty={app && t('usesShared')}
       />
+      {app && <Tokenless app={app} />}
       {rotating && (
         <FormDialog<NewExecutorTokenInput>
           title={t('rotate')}

@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { nameSpec } from '../../../engine/job-spec.ts';
+import { addressSpec } from '../../../links/address.ts';
 import { instant, listQuery } from './common.ts';
 
 export const appParams = z.object({ app: nameSpec });
 
-export const listedAddresses = z
-  .array(z.url({ protocol: /^https?$/, error: 'must be a URL such as http://10.0.0.5:9999/' }).max(255))
-  .max(1000);
+export const listedAddresses = z.array(addressSpec).max(1000);
 
 export const appAnswer = z
   .object({
@@ -27,7 +26,9 @@ export type App = z.output<typeof appAnswer>;
 export const appBody = z.strictObject({
   ...appAnswer.partial().shape,
   title: z.string().max(255).optional(),
-  addresses: listedAddresses.optional().describe('Executors listed by hand, as http(s) URLs.'),
+  addresses: listedAddresses
+    .optional()
+    .describe('Executors listed by hand, as http(s) URLs, or host:port for XXL-JOB 2.0 and 2.1.'),
   capacity: z.int().min(1).max(1_000_000).nullable().optional().describe('The most attempts under way at once.'),
 });
 export type AppBody = z.input<typeof appBody>;
