@@ -5,6 +5,8 @@ export interface PoolOptions {
   size: number;
   /** How long a session may lie unused before it is closed. */
   idleMs?: number;
+  /** How long callers wait for a session that is in use before another is opened, where opening one is dear. */
+  patienceMs?: number;
   connect(): Promise<Session>;
 }
 
@@ -24,6 +26,7 @@ export class Pool {
   readonly #idle: { session: Session; since: number }[] = [];
   readonly #waiters = new Set<Waiter>();
   readonly #sweeper: NodeJS.Timeout | undefined;
+  #patience: NodeJS.Timeout | undefined;
   #closed = false;
 
   constructor(options: PoolOptions) {
@@ -75,6 +78,17 @@ export class Pool {
       this.#waiters.delete(waiter);
       waiter.resolve(session);
     }
+    const { patienceMs } = this.#options;
+    if (this.#waiters.size === 0) {
+      clearTimeout(this.#patience);
+      this.#patience = undefined;
+    } else if (patienceMs && this.#sessions.size + this.#opening.size > 0) {
+      this.#patience ??= setTimeout(() => this.#grow(), patienceMs);
+    } else this.#grow();
+  }
+
+  #grow(): void {
+    this.#patience = undefined;
     const room = this.#options.size - this.#sessions.size;
     while (this.#opening.size < Math.min(room, this.#waiters.size)) this.#open();
   }

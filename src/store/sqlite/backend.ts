@@ -9,12 +9,19 @@ import { SqliteSession } from './session.ts';
 const READERS = 3;
 /** Each reader is a thread of some megabytes, so those that lie unused are let go. */
 const READER_IDLE_MS = 30_000;
+/** Starting a reader takes about this long, and most reads are over well before. */
+const READER_PATIENCE_MS = 60;
 
 export function openSqlite(dataDir: string, exclusive: boolean, log: Logger): Backend {
   const { file, unlock } = exclusive ? claimDataFolder(dataDir) : visitDataFolder(dataDir);
   const connectReader = async (): Promise<SqliteSession> =>
     new SqliteSession({ file, readOnly: true, logBytes: LOG_BYTES });
-  const readers = new Pool({ size: READERS, idleMs: READER_IDLE_MS, connect: connectReader });
+  const readers = new Pool({
+    size: READERS,
+    idleMs: READER_IDLE_MS,
+    patienceMs: READER_PATIENCE_MS,
+    connect: connectReader,
+  });
   const lookups = new Pool({ size: 1, connect: connectReader });
   const writer = new Pool({
     size: 1,
