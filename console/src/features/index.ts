@@ -2,6 +2,7 @@ import type { Feature } from '../shared/feature.ts';
 import { alerts } from './alerts/index.ts';
 import { apps } from './apps/index.ts';
 import { audit } from './audit/index.ts';
+import { calendars } from './calendars/index.ts';
 import { executors } from './executors/index.ts';
 import { jobs } from './jobs/index.ts';
 import { migration } from './migration/index.ts';
@@ -20,6 +21,7 @@ export const FEATURES: Feature[] = [
   runs,
   alerts,
   timeline,
+  calendars,
   reports,
   apps,
   executors,

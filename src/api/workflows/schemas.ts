@@ -98,7 +98,8 @@ export const SHARD_LETTERS = {
   cancelled: 'c',
   skipped: 'k',
 } as const;
-export type ShardState = keyof typeof SHARD_LETTERS;
+export type ShardLetters = typeof SHARD_LETTERS;
+export type ShardState = keyof ShardLetters;
 
 const notableShard = attemptAnswer
   .pick({ shard: true, number: true, executor: true, state: true, reason: true, sentAt: true })

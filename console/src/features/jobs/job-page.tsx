@@ -12,6 +12,8 @@ import { AlertsTab } from '../alerts/alerts-tab.tsx';
 import { ExecutorTable } from '../executors/executor-table.tsx';
 import { ResultsPanel } from '../overview/results-panel.tsx';
 import { RunTable } from '../runs/run-table.tsx';
+import { BackfillButton } from '../workflows/backfill-button.tsx';
+import { StepsGrid } from '../workflows/steps-grid.tsx';
 import { specOf, yamlOf } from './definition.ts';
 import { JobButtons, JobSwitch } from './job-actions.tsx';
 import { InWords, ScheduleText, Standstill } from './job-bits.tsx';
@@ -48,7 +50,12 @@ function JobView({ job }: { job: Job }): ReactNode {
         </>
       }
       summary={job.description}
-      actions={<JobButtons job={job} />}
+      actions={
+        <>
+          <BackfillButton job={job} />
+          <JobButtons job={job} />
+        </>
+      }
     >
       {job.fault && <Alert type="error" showIcon title={t('faulty')} description={job.fault} />}
       <Panel>
@@ -57,6 +64,7 @@ function JobView({ job }: { job: Job }): ReactNode {
       <PageTabs
         tabs={[
           { key: 'runs', label: t('runs'), children: <RunTable of={of} /> },
+          job.steps && { key: 'steps', label: t('stepsTab'), children: <StepsGrid job={job} /> },
           job.script && { key: 'script', label: t('script'), children: <ScriptTab job={job} /> },
           { key: 'results', label: t('results'), children: <ResultsPanel of={of} /> },
           { key: 'alerts', label: t('alerts'), children: <AlertsTab app={job.app} job={job} /> },
@@ -106,7 +114,8 @@ function JobSummary({ job }: { job: Job }): ReactNode {
           [t('script'), script && LANGUAGES[script.language]],
           [t('http'), http && <code>{`${http.method} ${http.url}`}</code>],
           [t('param'), job.param && <code>{job.param.slice(0, 200)}</code>],
-          [t('policies'), `${say(ROUTES[job.route])} · ${say(OVERLAPS[job.overlap])}`],
+          [t('template'), job.template && <code>{job.template.slice(0, 200)}</code>],
+          [t('policies'), `${job.steps ? t('steps') : say(ROUTES[job.route])} · ${say(OVERLAPS[job.overlap])}`],
           [t('timeout'), job.timeout],
           [t('retries'), job.retry?.times],
           [t('children'), children.length > 0 && children],

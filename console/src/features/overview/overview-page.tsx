@@ -7,6 +7,7 @@ import { AppFilter } from '../../shared/filters.tsx';
 import { Loaded, Page, Panel } from '../../shared/page.tsx';
 import { useCan, useServer } from '../../shared/session.ts';
 import { useUrlState } from '../../shared/url-state.ts';
+import { CalendarWarnings } from '../calendars/calendar-warnings.tsx';
 import { ConnectGuide } from '../executors/connect-guide.tsx';
 import { ImportOffer } from '../migration/offer.tsx';
 import { Attention, ConcernTiles } from './concerns.tsx';
@@ -29,6 +30,7 @@ export default function OverviewPage(): ReactNode {
       {useServer()?.warnings.map((warning) => (
         <Alert key={warning.message} type="warning" showIcon title={textOf(warning)} />
       ))}
+      <CalendarWarnings />
       <ImportOffer />
       {isEmpty ? (
         <Panel title={t('welcome')}>

@@ -15,7 +15,9 @@ export function RunButtons({ runs, onRerun }: { runs: RunSummary[]; onRerun?(rer
   const { confirm, forEach } = useActions();
   const allowed = runs.filter((run) => can('operate', run.app));
   const active = allowed.filter((run) => run.endedAt === null);
-  const ended = allowed.filter((run) => run.endedAt !== null).sort((a, b) => a.plannedAt.localeCompare(b.plannedAt));
+  const ended = allowed
+    .filter((run) => run.endedAt !== null && run.cause !== 'step')
+    .sort((a, b) => a.plannedAt.localeCompare(b.plannedAt));
 
   function cancel(): void {
     confirm(
@@ -27,7 +29,12 @@ export function RunButtons({ runs, onRerun }: { runs: RunSummary[]; onRerun?(rer
   function rerun(): void {
     const count = ended.reduce((total, run) => total + run.count, 0);
     confirm(
-      { title: t('rerunQuestion', { count }), consequence: t('rerunEffect'), verb: t('rerun'), harmless: true },
+      {
+        title: t('rerunQuestion', { count }),
+        consequence: `${t('rerunEffect')} ${t('resumeEffect')}`,
+        verb: t('rerun'),
+        harmless: true,
+      },
       forEach(ended, ({ id }) => call<Reruns>('POST', `${runPath(id)}/rerun`).then(onRerun)),
     );
   }

@@ -3,8 +3,7 @@ import type { Dayjs } from 'dayjs';
 import { type ReactNode, useState } from 'react';
 import { Link, useNavigate, useParams } from 'react-router';
 import { call, withQuery } from '../../api/client.ts';
-import { useGet } from '../../api/queries.ts';
-import type { Attempt, JobVersion, Reason, Reruns, Run } from '../../api/types.ts';
+import type { Attempt, Reason, Reruns, Run } from '../../api/types.ts';
 import { FormDialog } from '../../shared/form-dialog.tsx';
 import { JobLink, jobPath, RunLink, runPath } from '../../shared/links.tsx';
 import { Chips, Facts, Loaded, Page, Panel } from '../../shared/page.tsx';
@@ -13,12 +12,18 @@ import { useCommonTexts, useSay } from '../../shared/texts.ts';
 import { Elapsed, Time, useClock } from '../../shared/time.tsx';
 import { useUrlState } from '../../shared/url-state.ts';
 import { ROUTE_EFFECTS, ROUTES } from '../jobs/policy-texts.ts';
+import { RunSteps } from '../workflows/run-steps.tsx';
+import { ShardGrid } from '../workflows/shard-grid.tsx';
+import { useShard } from '../workflows/use-shard.ts';
 import { LogViewer } from './log-viewer.tsx';
 import { RunButtons } from './run-buttons.tsx';
 import { RunCourse } from './run-course.tsx';
 import { StatePill } from './states.tsx';
 import { CAUSES, reasonText, STATES, useTexts } from './texts.ts';
 import { useRun } from './use-run.ts';
+
+/** With more, only the attempts of a chosen shard are listed. */
+const SHARDS_IN_COURSE = 50;
 
 export default function RunPage(): ReactNode {
   const { id = '' } = useParams();
@@ -30,7 +35,9 @@ function RunView({ run }: { run: Run }): ReactNode {
   const can = useCan();
   const navigate = useNavigate();
   const [url, setUrl] = useUrlState();
-  const attempt = run.attempts.find(({ id }) => String(id) === url.attempt) ?? mostTelling(run);
+  const shard = useShard(run, url.shard);
+  const shown = shard ? { ...run, attempts: shard.attempts, attemptsNext: null, param: shard.param } : run;
+  const attempt = shown.attempts.find(({ id }) => String(id) === url.attempt) ?? mostTelling(shown);
   const showReruns = ({ runs: [first, second] }: Reruns): void =>
     void navigate(first && !second ? runPath(first) : withQuery('/runs', { app: run.app, job: run.job }));
 
@@ -52,16 +59,18 @@ function RunView({ run }: { run: Run }): ReactNode {
       {run.reason && <Explanation run={run} reason={run.reason} />}
       <div className="main-and-side">
         <div className="stack">
-          {run.count === 1 && (
+          {run.workflow && run.count === 1 && <RunSteps run={run} />}
+          {run.shards > 1 && <ShardGrid run={run} onChoose={(index) => setUrl({ shard: String(index) })} />}
+          {run.count === 1 && !run.workflow && (shard || run.shards <= SHARDS_IN_COURSE) && (
             <Panel title={t('course')} flush>
-              <RunCourse run={run} chosen={attempt} onChoose={({ id }) => setUrl({ attempt: String(id) })} />
+              <RunCourse run={shown} chosen={attempt} onChoose={({ id }) => setUrl({ attempt: String(id) })} />
             </Panel>
           )}
           {attempt && <AttemptNotes attempt={attempt} />}
           {attempt && <LogViewer key={attempt.id} runId={run.id} attemptId={attempt.id} />}
         </div>
         <Panel title={t('details')}>
-          <RunFacts run={run} attempt={attempt} />
+          <RunFacts run={shown} attempt={attempt} />
         </Panel>
       </div>
     </Page>
@@ -98,6 +107,7 @@ function Explanation({ run, reason }: { run: Run; reason: Reason }): ReactNode {
       showIcon
       type={run.state === 'failed' ? 'error' : run.state === 'waiting' || run.state === 'missed' ? 'warning' : 'info'}
       title={say(reasonText(reason))}
+      description={run.error}
       action={step && <Link to={places[step]}>{t(step)}</Link>}
     />
   );
@@ -132,8 +142,8 @@ function RunFacts({ run, attempt }: { run: Run; attempt: Attempt | undefined }):
   const c = useCommonTexts();
   const say = useSay();
   const job = jobPath({ app: run.app, name: run.job });
-  const spec = useGet<JobVersion>(`${job}/versions/${run.version}`, {}, { every: false }).data?.spec;
-  const routing = spec && run.count === 1 && (
+  const spec = run.policies;
+  const routing = spec && run.count === 1 && !run.workflow && (
     <>
       {say(ROUTES[spec.route])} <Chips of={spec.labels ?? {}} />
       <div className="quiet">{say(ROUTE_EFFECTS[spec.route])}</div>
@@ -145,6 +155,14 @@ function RunFacts({ run, attempt }: { run: Run; attempt: Attempt | undefined }):
         [c('job'), <JobLink app={run.app} name={run.job} />],
         [t('version'), <Link to={withQuery(job, { tab: 'versions', version: run.version })}>v{run.version}</Link>],
         [t('cause'), say(CAUSES[run.cause])],
+        [
+          t('stepOf'),
+          run.step && (
+            <Link
+              to={withQuery(runPath(run.step.run), { step: run.step.name })}
+            >{`#${run.step.run} · ${run.step.name}`}</Link>
+          ),
+        ],
         [t('by'), run.by],
         [t('continues'), run.continues && <RunLink id={run.continues} />],
         [t('parent'), run.parent && <RunLink id={run.parent} />],
@@ -158,7 +176,7 @@ function RunFacts({ run, attempt }: { run: Run; attempt: Attempt | undefined }):
         [t('executor'), attempt && <code>{attempt.executor}</code>],
         [t('routing'), routing],
         [t('confined'), run.addresses && <Chips of={run.addresses} />],
-        [t('inherited'), run.inheritedShards.join(', ')],
+        [t('inherited'), run.shards <= SHARDS_IN_COURSE && run.inheritedShards.join(', ')],
         [t('skippedShards'), run.skippedShards.join(', ')],
         [t('param'), run.param && <pre>{run.param}</pre>],
       ]}

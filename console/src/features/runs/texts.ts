@@ -115,6 +115,11 @@ export const useTexts = defineTexts({
   version: ['Job version', '任务版本'],
   by: ['Asked by', '触发人'],
   continues: ['Reruns', '重跑自'],
+  stepOf: ['Step', '所属步骤'],
+  resumeEffect: [
+    'Shards and steps that succeeded are kept, unless all did.',
+    '已成功的分片和步骤不再运行；若此前全部成功，则全部重跑。',
+  ],
   parent: ['Started by', '父任务运行'],
   param: ['Parameter', '任务参数'],
   routing: ['Routing', '路由依据'],

@@ -5,6 +5,7 @@ import type { Executor, ScriptLanguage } from '../../../api/types.ts';
 import { Code } from '../../../shared/code.tsx';
 import { appPath } from '../../../shared/links.tsx';
 import { Panel } from '../../../shared/page.tsx';
+import { StepsField } from '../../workflows/steps-editor.tsx';
 import { LANGUAGES } from '../policy-texts.ts';
 import { useTexts } from '../texts.ts';
 import { ACTIONS, type Draft } from './draft.ts';
@@ -26,7 +27,6 @@ export function ActionFields({ app, draft }: { app: string; draft: Draft }): Rea
     form.setFieldValue('script', { language, source: untouched ? STARTERS[language] : source });
   }
 
-  if (draft.steps) return <Panel title={t('action')}>{t('stepsInYaml')}</Panel>;
   const kinds = (
     <Form.Item name={['chosen', 'action']} noStyle>
       <Segmented
@@ -41,6 +41,7 @@ export function ActionFields({ app, draft }: { app: string; draft: Draft }): Rea
     <Panel title={t('action')} extra={kinds}>
       <div className="fields">
         {action === 'handler' && <HandlerField app={app} handler={draft.handler} />}
+        {action === 'steps' && <StepsField />}
         {action === 'script' && (
           <>
             <Form.Item name={['script', 'language']} label={t('language')}>
@@ -72,6 +73,9 @@ export function ActionFields({ app, draft }: { app: string; draft: Draft }): Rea
         )}
         <Form.Item name="param" label={t('param')} className="whole">
           <Input.TextArea className="mono" rows={2} />
+        </Form.Item>
+        <Form.Item name="template" label={t('template')} extra={t('templateHint')} className="whole">
+          <Input.TextArea className="mono" rows={1} placeholder="date={{planned-1d:yyyy-MM-dd}}" />
         </Form.Item>
       </div>
     </Panel>

@@ -12,14 +12,24 @@ export function PolicyFields({ draft }: { draft: Draft }): ReactNode {
   const t = useTexts();
   const say = useSay();
   const { route = 'round-robin', retry } = draft;
+  // A workflow has these on its steps.
+  const hidden = draft.chosen.action === 'steps';
   return (
     <Panel title={t('policies')}>
       <div className="fields">
-        <Form.Item name="route" label={t('route')} extra={ROUTE_EFFECTS[route] && say(ROUTE_EFFECTS[route])}>
+        <Form.Item
+          name="route"
+          hidden={hidden}
+          label={t('route')}
+          extra={ROUTE_EFFECTS[route] && say(ROUTE_EFFECTS[route])}
+        >
           <Select options={useOptions(ROUTES)} placeholder={say(ROUTES['round-robin'])} />
         </Form.Item>
-        <Form.Item name="shards" label={t('shards')}>
+        <Form.Item name="shards" hidden={hidden} label={t('shards')}>
           <InputNumber min={1} precision={0} placeholder="1" disabled={route === 'broadcast'} />
+        </Form.Item>
+        <Form.Item name="parallel" hidden={hidden} label={t('parallel')}>
+          <InputNumber min={1} precision={0} />
         </Form.Item>
         <Form.Item name="concurrency" label={t('concurrency')}>
           <ConcurrencyInput />
@@ -39,13 +49,13 @@ export function PolicyFields({ draft }: { draft: Draft }): ReactNode {
         <Form.Item name="timeout" label={t('timeout')}>
           <Input placeholder={t('durationHint')} />
         </Form.Item>
-        <Form.Item name="logs" label={t('logs')}>
+        <Form.Item name="logs" hidden={hidden} label={t('logs')}>
           <Select options={useOptions(LOGS)} placeholder={say(LOGS.failures)} />
         </Form.Item>
-        <Form.Item name={['retry', 'times']} label={t('retries')}>
+        <Form.Item name={['retry', 'times']} hidden={hidden} label={t('retries')}>
           <InputNumber min={0} precision={0} placeholder="0" />
         </Form.Item>
-        {Boolean(retry?.times) && (
+        {Boolean(retry?.times) && !hidden && (
           <>
             <Form.Item name={['retry', 'delay']} label={t('retryDelay')}>
               <Input placeholder="10s" />
@@ -58,10 +68,13 @@ export function PolicyFields({ draft }: { draft: Draft }): ReactNode {
             </Form.Item>
           </>
         )}
+        <Form.Item name="items" hidden={hidden} label={t('items')} className="whole">
+          <Select mode="tags" placeholder={t('itemsHint')} open={false} suffixIcon={null} />
+        </Form.Item>
         <Form.Item name="then" label={t('children')} className="whole">
           <Select mode="tags" placeholder={t('childrenHint')} open={false} suffixIcon={null} />
         </Form.Item>
-        <Form.Item name="labels" label={t('labels')} className="whole">
+        <Form.Item name="labels" hidden={hidden} label={t('labels')} className="whole">
           <PairsInput />
         </Form.Item>
       </div>

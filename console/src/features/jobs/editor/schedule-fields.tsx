@@ -7,6 +7,7 @@ import { Panel, Trouble } from '../../../shared/page.tsx';
 import { usePreferences } from '../../../shared/preferences.tsx';
 import { useServer } from '../../../shared/session.ts';
 import { useClock, useZoneOptions } from '../../../shared/time.tsx';
+import { CalendarFields } from '../../calendars/calendar-fields.tsx';
 import { useTexts } from '../texts.ts';
 import { usePreview } from '../use-preview.ts';
 import { CronBuilder } from './cron-builder.tsx';
@@ -68,6 +69,7 @@ export function ScheduleFields({ draft }: { draft: Draft }): ReactNode {
             {field('start', t('start'), 'YYYY-MM-DD')}
             {field('end', t('end'), 'YYYY-MM-DD')}
             {field('jitter', t('jitter'), t('durationHint'))}
+            {kind !== 'delay' && <CalendarFields schedule={schedule} />}
           </div>
           {schedule[kind] !== undefined && <SchedulePreview schedule={schedule} />}
         </div>

@@ -1,0 +1,3 @@
+import { path } from '../../api/client.ts';
+
+export const calendarPath = (name: string): string => path`/calendars/${name}`;
