@@ -79,7 +79,7 @@ async function assemble(
   onFirstSecrets(access.firstStartSecrets);
   await prepare?.(database);
 
-  const telemetry = await Telemetry.open(database, process.env);
+  const telemetry = await Telemetry.open(database, process.env, log);
   onStop(() => telemetry.close());
   const xxlLink = new XxlLink();
   const linkFor = (address: string): Link => (address.startsWith(ADDRESS_PREFIX) ? dialOutLink : xxlLink);
@@ -163,6 +163,8 @@ async function assemble(
     clearTimeout(impatience);
     clearInterval(sweeper);
   });
+  // A slow channel must not delay the hand-over of apps, so alerts stop after it.
+  onStop(() => alerts.stop());
   await scheduler.start();
   onStop(() => scheduler.leave());
   onStop(startMoving());
@@ -171,7 +173,6 @@ async function assemble(
   const host = settings.host.includes(':') ? `[${settings.host}]` : settings.host;
   const url = `${settings.tlsCert ? 'https' : 'http'}://${host}:${port}`;
   alerts.start();
-  onStop(() => alerts.stop());
   if (settings.demo) {
     const { startDemo } = await import('./demo/demo.ts');
     onStop(await startDemo({ url, scheduler, tokens: access.executorTokens, log }));

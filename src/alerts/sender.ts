@@ -3,7 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { Duty } from '../node/duty.ts';
 import { UNIT_MS } from '../schedule/duration.ts';
-import { messageRow, nextMessages, type StoredMessage, updateMessage } from '../store/alerts/messages.ts';
+import {
+  LONGEST_WAIT_MS,
+  messageRow,
+  nextMessages,
+  type StoredMessage,
+  updateMessage,
+} from '../store/alerts/messages.ts';
 import type { Database } from '../store/database.ts';
 import { type Channel, readChannels, type Verdict } from './channels/channel.ts';
 import { gapMsOf, SEND_WITHIN_MS, send } from './channels/send.ts';
@@ -105,5 +111,5 @@ function outcomeOf({ tries, created_at }: StoredMessage, verdict: Verdict, now: 
     return { state: verdict.kind === 'sent' ? 'sent' : 'failed', error, ended_at: now };
   }
   const backOff = Math.min(FIRST_RETRY_MS * 2 ** (tries - 1), LONGEST_RETRY_MS);
-  return { error, due_at: now + Math.round(Math.max(backOff, Math.min(verdict.afterMs ?? 0, UNIT_MS.h))) };
+  return { error, due_at: now + Math.round(Math.max(backOff, Math.min(verdict.afterMs ?? 0, LONGEST_WAIT_MS))) };
 }

@@ -1,3 +1,4 @@
+import type { Logger } from 'pino';
 import type { Output } from '../engine/output.ts';
 import type { Observer } from '../node/node.ts';
 import { Problem } from '../problem.ts';
@@ -7,7 +8,7 @@ import { RunCounts } from './run-counts.ts';
 import type { Tracer } from './tracer.ts';
 
 /** Null unless the standard variables ask for traces. Only then is the SDK loaded, which reads the rest of them. */
-async function openTracer(database: Database, env: NodeJS.ProcessEnv): Promise<Tracer | null> {
+async function openTracer(database: Database, env: NodeJS.ProcessEnv, log: Logger): Promise<Tracer | null> {
   const endpoint = env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT || env.OTEL_EXPORTER_OTLP_ENDPOINT;
   const exporters = env.OTEL_TRACES_EXPORTER?.toLowerCase() || (endpoint ? 'otlp' : 'none');
   if (env.OTEL_SDK_DISABLED?.toLowerCase() === 'true' || !exporters.includes('otlp')) return null;
@@ -20,7 +21,7 @@ async function openTracer(database: Database, env: NodeJS.ProcessEnv): Promise<T
     ? import('@opentelemetry/exporter-trace-otlp-http')
     : import('@opentelemetry/exporter-trace-otlp-proto'));
   const { Tracer } = await import('./tracer.ts');
-  return new Tracer(new OTLPTraceExporter(), await installationId(database));
+  return new Tracer(new OTLPTraceExporter(), await installationId(database), log);
 }
 
 /** Sees what a node stores, for metrics and traces. */
@@ -28,8 +29,8 @@ export class Telemetry implements Observer {
   readonly counts = new RunCounts();
   readonly #tracer: Tracer | null;
 
-  static async open(database: Database, env: NodeJS.ProcessEnv): Promise<Telemetry> {
-    return new Telemetry(await openTracer(database, env));
+  static async open(database: Database, env: NodeJS.ProcessEnv, log: Logger): Promise<Telemetry> {
+    return new Telemetry(await openTracer(database, env, log));
   }
 
   private constructor(tracer: Tracer | null) {

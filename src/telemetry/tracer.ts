@@ -5,6 +5,8 @@
 import { createHash } from 'node:crypto';
 import {
   type Context,
+  DiagLogLevel,
+  diag,
   ROOT_CONTEXT,
   type Span,
   SpanKind,
@@ -14,6 +16,7 @@ import {
 } from '@opentelemetry/api';
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources';
 import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from '@opentelemetry/sdk-trace-base';
+import type { Logger } from 'pino';
 import type { Output } from '../engine/output.ts';
 import type { Attempt, Run } from '../engine/state/run.ts';
 import { VERSION } from '../version.ts';
@@ -27,7 +30,11 @@ export class Tracer {
   /** What the SDK is given when it next asks for ids. */
   #ids = { traceId: '', spanId: '' };
 
-  constructor(exporter: SpanExporter, installation: string) {
+  constructor(exporter: SpanExporter, installation: string, log: Logger) {
+    // Without this, the SDK says nothing of a collector that is down.
+    const warn = (cause: string): void =>
+      log.warn({ cause: String(cause).slice(0, MAX_MESSAGE) }, 'trouble with traces');
+    diag.setLogger({ error: warn, warn, info: warn, debug: warn, verbose: warn }, DiagLogLevel.WARN);
     const service = resourceFromAttributes({ 'service.name': 'belfry', 'service.version': VERSION });
     this.#installation = installation;
     this.#provider = new BasicTracerProvider({

@@ -6,6 +6,9 @@ import type { MessageRow } from './tables.ts';
 
 export type StoredMessage = Selectable<MessageRow>;
 
+/** No message is put off for longer. One that seems to be was put off by a clock that has since been set back. */
+export const LONGEST_WAIT_MS = 3_600_000;
+
 export function messageRow(channelId: number, content: object, now: number): Insertable<MessageRow> {
   const times = { due_at: now, created_at: now };
   return { channel_id: channelId, state: 'pending', tries: 0, ...times, content: JSON.stringify(content) };
@@ -18,7 +21,7 @@ export function nextMessages(db: Reader, now: number): Promise<StoredMessage[]> 
     .selectFrom(oldest.groupBy('channel_id').as('oldest'))
     .innerJoin('belfry_messages as message', 'message.id', 'oldest.id')
     .selectAll('message')
-    .where('message.due_at', '<=', now)
+    .where((where) => where('message.due_at', '<=', now).or('message.due_at', '>', now + LONGEST_WAIT_MS))
     .execute();
 }
 

@@ -33,6 +33,7 @@ export default function ReportsPage(): ReactNode {
   const [{ app, job, first, last, by }] = useUrlState();
   const query = { app, job, from: first, to: last, by };
   const report = useGet<Report>('/report', query, { every: 5000 });
+  const unitMs = report.data?.periods.some(({ p95Ms }) => (p95Ms ?? 0) >= 10_000) ? 1000 : 1;
   const tools = (
     <>
       <AppFilter />
@@ -59,13 +60,13 @@ export default function ReportsPage(): ReactNode {
                 valuesOf={({ planned, plannedRan }) => [plannedRan, planned - plannedRan]}
               />
               <Chart
-                title={t('durations')}
+                title={t(unitMs === 1 ? 'inMilliseconds' : 'inSeconds')}
                 series={[
                   { name: t('p50Ms'), tone: 'busy' },
                   { name: t('upToP95'), tone: 'idle' },
                 ]}
                 periods={periods}
-                valuesOf={({ p50Ms, p95Ms }) => [(p50Ms ?? 0) / 1000, ((p95Ms ?? 0) - (p50Ms ?? 0)) / 1000]}
+                valuesOf={({ p50Ms, p95Ms }) => [(p50Ms ?? 0) / unitMs, ((p95Ms ?? 0) - (p50Ms ?? 0)) / unitMs]}
               />
             </div>
             <Figures rows={[total, ...periods.toReversed()]} />
@@ -146,8 +147,8 @@ function Figures({ rows }: { rows: ReportRow[] }): ReactNode {
         pagination={false}
         columns={[
           { key: 'period', title: t('period'), render: period },
-          ...COUNTS.map((key) => figure(key, (count) => count.toLocaleString('en'))),
           figure('successRate', (share) => `${Math.round(share * 10_000) / 100}%`),
+          ...COUNTS.map((key) => figure(key, (count) => count.toLocaleString('en'))),
           ...TIMES.map((key) => figure(key, clock.duration)),
         ]}
       />
