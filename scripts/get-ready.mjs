@@ -1,19 +1,24 @@
-// Installs and builds whatever is missing or stale, so that `npm start` and `npm test` work alone on a fresh clone.
+// Installs and builds whatever is missing or stale, so that `npm start`, `npm test`, `npm pack` and an install from a
+// git URL each work alone on a fresh clone.
 import { execSync } from 'node:child_process';
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 const BUILT = 'dist/.built';
-const SOURCES = ['src', 'executor/src', 'console/src'].filter((folder) => existsSync(folder));
+const SOURCES = ['src', 'executor/src', 'console/src'];
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
-const run = (command) => execSync(command, { stdio: 'inherit' });
+// `npm pack` prints the name of its file, so all else goes to standard error.
+const run = (command) => execSync(command, { stdio: ['inherit', 2, 2] });
 
-if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) run('npm ci --include=dev');
+// npm hands its own flags down, so those of a global install or a dry run are turned off.
+if (changedAt('node_modules/.package-lock.json') < changedAt('package-lock.json')) {
+  run('npm ci --include=dev --global=false --dry-run=false');
+}
 
 const builtAt = changedAt(BUILT);
 if (SOURCES.flatMap(filesIn).some((file) => changedAt(file) > builtAt)) {
-  run('npm run build');
+  run('npm run build --global=false');
   writeFileSync(BUILT, '');
 }
