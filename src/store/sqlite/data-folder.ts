@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import Sqlite from 'better-sqlite3';
 import { Problem } from '../../problem.ts';
+import { type Connection, Sqlite } from './library.ts';
 
 export interface DataFolder {
   /** The database's file. */
@@ -12,7 +12,7 @@ export interface DataFolder {
 const databaseIn = (folder: string): string => resolve(folder, 'belfry.db');
 
 /** The operating system drops this lock when the process dies, however it dies. */
-function lock(folder: string): Sqlite.Database {
+function lock(folder: string): Connection {
   const holder = new Sqlite(join(folder, 'belfry.lock'), { timeout: 0 });
   try {
     return holder.exec('pragma journal_mode = memory; begin exclusive');

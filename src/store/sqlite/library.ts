@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import type Library from 'better-sqlite3';
 import { Problem } from '../../problem.ts';
 
-export type { Database as Connection, Statement } from 'better-sqlite3';
+export type { Database as Connection, Statement as Prepared } from 'better-sqlite3';
 
 // Chosen by version and not by trying, since 13 crashes Node 20.
 const NAME = Number.parseInt(process.versions.node, 10) >= 22 ? 'better-sqlite3-prebuilt' : 'better-sqlite3';

@@ -2,9 +2,9 @@
 /** The thread that holds one connection, so that the main thread never waits for the disk. */
 import { statSync } from 'node:fs';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import Sqlite from 'better-sqlite3';
 import { StoreError, type StoreFailure } from '../database.ts';
 import { mismatch, type Result, type Statement } from '../drivers/session.ts';
+import { type Connection, type Prepared, Sqlite } from './library.ts';
 
 export interface WorkerOptions {
   file: string;
@@ -21,10 +21,10 @@ const PREPARED_LIMIT = 300;
 
 const { file, readOnly, logBytes } = workerData as WorkerOptions;
 const port = parentPort as MessagePort;
-const prepared = new Map<string, Sqlite.Statement>();
-let connection: Sqlite.Database | undefined;
+const prepared = new Map<string, Prepared>();
+let connection: Connection | undefined;
 
-function connect(): Sqlite.Database {
+function connect(): Connection {
   const db = new Sqlite(file, { fileMustExist: true, timeout: 5_000 });
   db.function('unicode_lower', { deterministic: true }, (text) =>
     typeof text === 'string' ? text.toLowerCase() : text,
@@ -37,7 +37,7 @@ function connect(): Sqlite.Database {
   return db;
 }
 
-function prepare(sql: string): Sqlite.Statement {
+function prepare(sql: string): Prepared {
   let statement = prepared.get(sql);
   if (!statement) {
     connection ??= connect();
