@@ -41,9 +41,9 @@ test.runIf(hasChromium)(
     await press(page, 'Save');
 
     await press(page, 'Backfill');
-    await page.getByPlaceholder('Start date').fill('2025-06-01 00:00:00');
+    await page.getByRole('dialog').getByPlaceholder('Start date').fill('2025-06-01 00:00:00');
     await page.keyboard.press('Tab');
-    await page.getByPlaceholder('End date').fill('2025-08-01 00:00:00');
+    await page.getByRole('dialog').getByPlaceholder('End date').fill('2025-08-01 00:00:00');
     await page.keyboard.press('Tab');
     await sees(page, '1 run will be made');
     await page.getByRole('dialog').getByRole('button', { name: 'Backfill' }).click();
