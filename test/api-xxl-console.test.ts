@@ -249,8 +249,9 @@ describe.each(DATABASE_KINDS)("XXL-JOB's console calls on %s", (kind) => {
 
     const viewer = await api.tokenOfUser({ logs: 'viewer' });
     const day = (offset) => new Date(Date.now() + offset * 86_400_000).toISOString().slice(0, 10);
-    const chart = await post('/chartInfo', { startDate: `${day(-1)} 00:00:00`, endDate: `${day(1)} 23:59:59` }, viewer);
-    expect((await chart.json()).content).toMatchObject({
+    const range = { startDate: `${day(-1)} 00:00:00`, endDate: `${day(1)} 23:59:59` };
+    const chart = async () => (await (await post('/chartInfo', range, viewer)).json()).content;
+    await expect.poll(chart).toMatchObject({
       triggerDayList: [day(-1), day(0), day(1)],
       triggerCountSucTotal: 1,
       triggerCountFailTotal: 1,

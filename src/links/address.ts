@@ -1,10 +1,11 @@
 import { z } from 'zod';
+import { ADDRESS_PREFIX } from '../../executor/src/dial-out/protocol.ts';
 
 const MAX_ADDRESS_LENGTH = 255;
 
 /** A host and port with no scheme, which is how the oldest executors that Belfry calls are addressed. */
 export function isBare(address: string): boolean {
-  return /^(\[[\da-f:]+\]|[\w.-]+):\d+$/i.test(address);
+  return !address.startsWith(ADDRESS_PREFIX) && /^(\[[\da-f:]+\]|[\w.-]+):\d+$/i.test(address);
 }
 
 /** Why an executor cannot be called at this address, or null if it can. */

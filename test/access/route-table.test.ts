@@ -99,6 +99,7 @@ describe.each(DATABASE_KINDS)('on %s', (kind) => {
     ).id;
     const runId = (await admin(`POST /apps/${app}/jobs/work/runs`)).id;
     await vi.waitUntil(async () => (await admin(`GET /runs/${runId}`)).state === 'succeeded', 30_000);
+    await vi.waitUntil(async () => (await admin(`GET /insights/results?app=${app}`)).total.succeeded === 1, 30_000);
     const { id: incidentId } = await vi.waitUntil(
       async () => (await admin(`GET /incidents?app=${app}`)).items[0],
       30_000,

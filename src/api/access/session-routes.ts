@@ -1,3 +1,4 @@
+import type { FastifyRequest } from 'fastify';
 import { RIGHTS } from '../../access/rights.ts';
 import { Problem } from '../../problem.ts';
 import { actorOf } from '../http/guard.ts';
@@ -75,12 +76,17 @@ export function addSessionRoutes(server: HttpServer): void {
       },
     },
     async (request, reply) => {
-      const { principal, body } = request;
-      const user = principal.credential.kind === 'session' && (await access.users.behind(principal));
-      if (!user) throw new Problem('forbidden', 'session-needed', 'Sign in to do this: a token is not enough.');
-      await access.signIns.confirmPassword(user, body.current, request.ip);
-      await access.users.update(user.name, { password: body.password }, actorOf(request), principal.credential.id);
+      await changeOwnPassword(request, request.body.current, request.body.password);
       return reply.code(204).send(null);
     },
   );
+}
+
+export async function changeOwnPassword(request: FastifyRequest, current: string, password: string): Promise<void> {
+  const { principal } = request;
+  const { access } = request.server;
+  const user = principal.credential.kind === 'session' && (await access.users.behind(principal));
+  if (!user) throw new Problem('forbidden', 'session-needed', 'Sign in to do this: a token is not enough.');
+  await access.signIns.confirmPassword(user, current, request.ip);
+  await access.users.update(user.name, { password }, actorOf(request), principal.credential.id);
 }

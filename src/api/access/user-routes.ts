@@ -11,14 +11,14 @@ import { showUser } from './views.ts';
 const tags = ['Users'];
 const params = z.object({ user: z.string() });
 
+/** Whoever removes an administrator remains one, so that one is left. */
+export async function refuseSelf({ principal, server }: FastifyRequest, name: string): Promise<void> {
+  if ((await server.access.users.get(name)).id !== principal.userId) return;
+  throw new Problem('conflict', 'own-user', 'Only another administrator can demote, disable or delete you.');
+}
+
 export function addUserRoutes(server: HttpServer): void {
   const { users, members } = server.access;
-
-  /** Whoever removes an administrator remains one, so that one is left. */
-  async function refuseSelf({ principal }: FastifyRequest, name: string): Promise<void> {
-    if ((await users.get(name)).id !== principal.userId) return;
-    throw new Problem('conflict', 'own-user', 'Only another administrator can demote, disable or delete you.');
-  }
 
   server.get(
     '/api/v1/users',

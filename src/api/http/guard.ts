@@ -48,6 +48,10 @@ declare module 'fastify' {
     orNewApp?: boolean;
     /** The cookies that carry this route's session, in place of the console's. */
     sessionCookies?: readonly string[];
+    /** A header that carries this route's token, besides `Authorization`. */
+    tokenHeader?: string;
+    /** Who a token in that header is, if it is no API token. */
+    otherPrincipal?: (request: FastifyRequest, token: string) => Principal | null;
     /** Sends this route's refusals and errors, in place of RFC 9457 JSON. */
     renderProblem?: (problem: ProblemDetails, request: FastifyRequest, reply: FastifyReply) => void;
   }
@@ -163,8 +167,9 @@ function declarationsOf({ method, url, config }: RouteOptions): DeclaredRoute[] 
 }
 
 async function admit(request: FastifyRequest, appInPath: Owner): Promise<void> {
-  const { right, owner } = request.routeOptions.config;
-  const token = /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
+  const { right, owner, tokenHeader, otherPrincipal } = request.routeOptions.config;
+  const own = (tokenHeader && request.headers[tokenHeader]?.toString()) || undefined;
+  const token = own ?? /^Bearer +(.+)$/i.exec(request.headers.authorization ?? '')?.[1];
   const secret = token ?? sessionSecretOf(request);
   // A browser attaches cookies by itself, never a token. A public POST is checked too, since it may sign in.
   const forgeable = right === 'public' ? !['GET', 'HEAD'].includes(request.method) : !token && secret !== undefined;
@@ -176,7 +181,7 @@ async function admit(request: FastifyRequest, appInPath: Owner): Promise<void> {
     throw new Problem('unauthenticated', 'unauthenticated', 'Sign in, or send "Authorization: Bearer TOKEN".');
   }
   const kind = token ? 'token' : 'session';
-  const principal = await request.server.access.authenticate(kind, secret);
+  const principal = (await request.server.access.authenticate(kind, secret)) ?? (own && otherPrincipal?.(request, own));
   if (!principal) {
     const problem = new Problem('unauthenticated', 'unauthenticated', `The ${kind} is unknown, expired or revoked.`);
     refuse(request, problem, undefined, `bad-${kind}`);

@@ -9,7 +9,7 @@ import { openDatabase } from '../open.ts';
 import { BUCKET_SIZE, RUN_COLUMNS, runValues } from '../run-rows.ts';
 import { searchJobs } from './jobs.ts';
 import { recentRuns } from './recent-runs.ts';
-import { countRuns } from './run-counts.ts';
+import { countUnfinished } from './run-counts.ts';
 import { searchRuns } from './run-search.ts';
 
 const APPS = [1, 2, 3, 4];
@@ -121,12 +121,12 @@ describe.each(DATABASE_KINDS)('queries on %s', (kind) => {
     }
   });
 
-  test('counts runs by state', async () => {
-    const within = RUNS.filter(
-      (run) => run.cause !== 'step' && run.appId !== 2 && run.listedAt >= 20 && run.listedAt < 120,
+  test('counts the runs that have not ended', async () => {
+    const open = RUNS.filter(
+      (run) => run.cause !== 'step' && run.appId !== 2 && ['waiting', 'running'].includes(run.state),
     );
-    const expected = RUN_STATES.map((state) => [state, within.filter((run) => run.state === state).length]);
-    expect(await countRuns(database, [1, 3], 20, 120)).toEqual(Object.fromEntries(expected));
+    const scope = APPS.filter((app) => app !== 2);
+    expect(await countUnfinished(database, scope)).toEqual([{ quarter: 0, runs: open.length }]);
   });
 
   test.each([

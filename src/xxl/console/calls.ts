@@ -5,11 +5,14 @@ import type { z } from 'zod';
 import { parseInput } from '../../api/http/problems.ts';
 import { Problem } from '../../problem.ts';
 import { PREFIXES } from '../prefix.ts';
+import { MANAGEMENT_CONFIG } from './management.ts';
 import { NEW_COOKIE, OLD_COOKIE, renderProblem } from './replies.ts';
 
 export interface Call<Form extends z.ZodType> {
   /** Its names in the different versions of XXL-JOB. */
   paths: readonly string[];
+  /** Its name in the management API of 3.5, if it has one. */
+  managed?: string;
   config: FastifyContextConfig;
   form: Form;
   postOnly?: boolean;
@@ -19,14 +22,19 @@ export interface Call<Form extends z.ZodType> {
 /** Parsing costs time per field, on the thread that fires jobs. */
 const MAX_FIELDS = 1000;
 
-/** Fields come in the query, in a URL-encoded or multipart form, or in both. They all end up as the body. */
+/** Fields come in the query, and in a URL-encoded form, a multipart one or JSON. They all end up as the body. */
 export function acceptForms(server: FastifyInstance): void {
   server.addContentTypeParser('application/x-www-form-urlencoded', { parseAs: 'string' }, readUrlEncoded);
   server.addContentTypeParser('multipart/form-data', { parseAs: 'buffer' }, readMultipart);
   server.addHook('preValidation', (request, _reply, done) => {
-    request.body = { ...(request.query as object), ...(request.body as object | undefined) };
+    const fields = Object.entries({ ...(request.query as object), ...(request.body as object | undefined) });
+    request.body = Object.fromEntries(fields.flatMap(asFormField));
     done();
   });
+}
+
+function asFormField([name, value]: [string, unknown]): [string, unknown][] {
+  return value === null ? [] : [[name, typeof value === 'number' ? String(value) : value]];
 }
 
 async function readUrlEncoded(_request: FastifyRequest, body: string): Promise<object> {
@@ -55,6 +63,10 @@ function limitFields(body: string, separator: string): void {
  * those of Belfry's console, and so are held by scripts alone.
  */
 export function serve<Form extends z.ZodType>(server: FastifyInstance, call: Call<Form>): void {
+  if (call.managed) {
+    const config = { ...call.config, ...MANAGEMENT_CONFIG };
+    serve(server, { ...call, paths: [`/api/${call.managed}`], managed: undefined, postOnly: true, config });
+  }
   for (const url of PREFIXES.flatMap((prefix) => call.paths.map((path) => prefix + path))) {
     server.route({
       method: call.postOnly ? 'POST' : ['GET', 'POST'],

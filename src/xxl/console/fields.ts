@@ -27,8 +27,17 @@ export const oneId = z.preprocess(
   z.object({ id }),
 );
 
+/** 3.5 calls a job's description and a group's title `name`. */
+export function alsoNamed<Form extends z.ZodType>(field: string, form: Form): z.ZodType<z.output<Form>> {
+  return z.preprocess((given: Record<string, unknown>) => ({ [field]: given.name, ...given }), form);
+}
+
+export const idList = commaList.pipe(z.array(id).max(1000) as z.ZodType<number[], string[]>);
+
+export const MAX_PAGE = 10_000;
+
 const position = orAbsent(number.min(0).optional());
-const size = orAbsent(number.min(1).max(10_000).optional());
+const size = orAbsent(number.min(1).max(MAX_PAGE).optional());
 export const paging = z.object({ start: position, length: size, offset: position, pagesize: size });
 
 export function windowOf(form: z.output<typeof paging>): { offset: number; limit: number } {

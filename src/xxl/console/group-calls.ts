@@ -10,7 +10,7 @@ import { nameSpec } from '../../engine/job-spec.ts';
 import { Problem } from '../../problem.ts';
 import { type AppWithExecutors, findAppId, readApps, withExecutors } from '../../store/queries/apps.ts';
 import { fieldOf, serve } from './calls.ts';
-import { choice, commaList, id, oneId, paging, text, windowOf } from './fields.ts';
+import { alsoNamed, choice, commaList, id, oneId, paging, text, windowOf } from './fields.ts';
 import { groupIn } from './owners.ts';
 import { page, success } from './replies.ts';
 import { rowTime } from './times.ts';
@@ -37,11 +37,11 @@ export function groupCalls(server: FastifyInstance, { scheduler, database: { rea
   serve(server, {
     paths: ['/jobgroup/pageList'],
     config: { right: 'signed-in' },
-    form: paging.extend({ appname: text, title: text }),
+    form: alsoNamed('title', paging.extend({ appname: text, title: text })),
     async handle(form, request) {
       const has = (value: string, part: string): boolean => value.toLowerCase().includes(part.toLowerCase());
       const visible = await readApps(db, visibleScope(request));
-      const apps = visible.filter((app) => has(app.name, form.appname) && has(app.title, form.title));
+      const apps = visible.filter((app) => has(app.name, form.appname) && has(app.title || app.name, form.title));
       const { offset, limit } = windowOf(form);
       return page(request, (await withExecutors(db, apps.slice(offset, offset + limit))).map(groupRow), apps.length);
     },
@@ -65,14 +65,14 @@ export function groupCalls(server: FastifyInstance, { scheduler, database: { rea
       orNewApp: true,
       owner: { of: 'app', appId: (request) => findAppId(db, fieldOf(request, 'appname')) },
     },
-    form: groupForm,
+    form: alsoNamed('title', groupForm),
     handle: save,
   });
 
   serve(server, {
     paths: ['/jobgroup/update'],
     config: { right: 'own', owner: groupIn(db, 'id') },
-    form: groupForm.extend({ id }),
+    form: alsoNamed('title', groupForm.extend({ id })),
     async handle(form, request) {
       if ((await findAppId(db, form.appname)) !== form.id) {
         throw new Problem(
@@ -99,10 +99,13 @@ export function groupCalls(server: FastifyInstance, { scheduler, database: { rea
 
 function groupRow(app: AppWithExecutors): object {
   const all = [...new Set([...app.addresses, ...app.executors.map((executor) => executor.address)])];
+  // Every group in XXL-JOB has a title, and clients count on it.
+  const title = app.title || app.name;
   return {
     id: app.id,
     appname: app.name,
-    title: app.title,
+    title,
+    name: title,
     addressType: app.addresses.length > 0 ? 1 : 0,
     addressList: (app.addresses.length > 0 ? app.addresses : all).join(',') || null,
     updateTime: rowTime(app.created_at),

@@ -13,9 +13,10 @@ import { nextFires } from '../../schedule/preview.ts';
 import { jobsByOffset, readJobs, type StoredJob } from '../../store/queries/jobs.ts';
 import type { Reader } from '../../store/queries/reader.ts';
 import { serve } from './calls.ts';
-import { choice, commaList, id, idOrAll, oneId, paging, text, windowOf } from './fields.ts';
+import { alsoNamed, choice, commaList, id, idOrAll, MAX_PAGE, oneId, paging, text, windowOf } from './fields.ts';
 import { editedSpec, jobForm, nameFor, newSpec, scheduleForm, scheduleOf } from './job-form.ts';
 import { childrenOf, jobRows } from './job-rows.ts';
+import { isManagementCall } from './management.ts';
 import { groupIn, groupScope, jobInId } from './owners.ts';
 import { page, success } from './replies.ts';
 import { localTime } from './times.ts';
@@ -42,13 +43,16 @@ export function jobCalls(server: FastifyInstance, { scheduler, database: { read:
   serve(server, {
     paths: ['/jobinfo/pageList'],
     config: { right: 'signed-in' },
-    form: paging.extend({
-      jobGroup: idOrAll,
-      triggerStatus: choice,
-      jobDesc: text,
-      executorHandler: text,
-      author: text,
-    }),
+    form: alsoNamed(
+      'jobDesc',
+      paging.extend({
+        jobGroup: idOrAll,
+        triggerStatus: choice,
+        jobDesc: text,
+        executorHandler: text,
+        author: text,
+      }),
+    ),
     async handle({ triggerStatus = -1, ...form }, request) {
       const filter = {
         scope: await groupScope(db, request, form.jobGroup, 'view'),
@@ -61,9 +65,20 @@ export function jobCalls(server: FastifyInstance, { scheduler, database: { read:
   });
 
   serve(server, {
+    paths: ['/joblog/getJobsByGroup'],
+    config: { right: 'view', owner: groupIn(db, 'jobGroup') },
+    form: z.object({ jobGroup: id }),
+    async handle({ jobGroup }, request) {
+      const { rows } = await jobsByOffset(db, { scope: [jobGroup] }, { offset: 0, limit: MAX_PAGE });
+      return success(request, await jobRows(db, rows));
+    },
+  });
+
+  serve(server, {
     paths: ['/jobinfo/add', '/jobinfo/insert'],
+    managed: 'addJob',
     config: { right: 'edit', owner: groupIn(db, 'jobGroup') },
-    form: jobForm,
+    form: alsoNamed('jobDesc', jobForm),
     async handle(form, request) {
       const spec = newSpec(form, await childNames(db, request, form.childJobId, new Map()));
       await demandRightsToSave(db, request, spec);
@@ -75,20 +90,25 @@ export function jobCalls(server: FastifyInstance, { scheduler, database: { read:
 
   serve(server, {
     paths: ['/jobinfo/update'],
+    managed: 'updateJob',
     config: edits,
-    form: jobForm.extend({ id }),
+    form: alsoNamed('jobDesc', jobForm.extend({ id, jobGroup: choice })),
     async handle(form, request) {
       const job = owner.found(request);
-      if (form.jobGroup !== job.appId) {
+      if ((form.jobGroup ?? job.appId) !== job.appId) {
         throw new Problem('invalid', 'job-app-fixed', 'A job cannot move to another app. Add it there.', 'jobGroup');
       }
-      const children = await childNames(db, request, form.childJobId, await childrenOf(db, job));
+      // The management API has no field for children.
+      const children = isManagementCall(request)
+        ? job.spec.then
+        : await childNames(db, request, form.childJobId, await childrenOf(db, job));
       return revise(request, job, editedSpec(form, children, job.spec));
     },
   });
 
   serve(server, {
     paths: ['/jobinfo/remove', '/jobinfo/delete'],
+    managed: 'removeJob',
     config: edits,
     form: oneId,
     async handle(form, request) {
@@ -100,6 +120,7 @@ export function jobCalls(server: FastifyInstance, { scheduler, database: { read:
   for (const enabled of [true, false]) {
     serve(server, {
       paths: [enabled ? '/jobinfo/start' : '/jobinfo/stop'],
+      managed: enabled ? 'startJob' : 'stopJob',
       config: edits,
       form: oneId,
       handle(_form, request) {
@@ -113,6 +134,7 @@ export function jobCalls(server: FastifyInstance, { scheduler, database: { read:
 
   serve(server, {
     paths: ['/jobinfo/trigger'],
+    managed: 'triggerJob',
     config: { ...edits, right: 'operate' },
     // As in XXL-JOB, the job's own parameter is never used.
     form: z.object({ id, executorParam: paramSpec.default(''), addressList: commaList }),

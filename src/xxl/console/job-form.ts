@@ -7,7 +7,7 @@ import { SCRIPT_LANGUAGES } from '../../links/link.ts';
 import { durationMs } from '../../schedule/duration.ts';
 import type { ScheduleSpec } from '../../schedule/schedule-spec.ts';
 import { GLUE_TYPES } from '../wire/requests.ts';
-import { choice, commaList, count, id, orAbsent, text } from './fields.ts';
+import { choice, count, id, idList, orAbsent, text } from './fields.ts';
 
 const ROUTES = {
   FIRST: 'first',
@@ -51,18 +51,15 @@ export const jobForm = scheduleForm.extend({
   executorParam: text,
   executorTimeout: count,
   executorFailRetryCount: count,
-  childJobId: commaList.pipe(z.array(id).max(100) as z.ZodType<number[], string[]>),
+  childJobId: idList,
   glueType: orAbsent(z.enum(['BEAN', ...Object.values(GLUE_TYPES)]).default('BEAN')),
   glueSource: text,
   triggerStatus: choice,
 });
-export type JobForm = z.output<typeof jobForm>;
+export type JobForm = Omit<z.output<typeof jobForm>, 'jobGroup'>;
 
 /** The fields that an edit may change, and that say something of the definition alone. */
-export type Settings = Omit<
-  JobForm,
-  'jobGroup' | 'jobCron' | 'childJobId' | 'glueType' | 'glueSource' | 'triggerStatus'
->;
+export type Settings = Omit<JobForm, 'jobCron' | 'childJobId' | 'glueType' | 'glueSource' | 'triggerStatus'>;
 
 /** The nearest that XXL-JOB's fields can come to a definition. */
 export function settingsOf(spec: JobSpec): Settings {

@@ -28,6 +28,7 @@ export async function jobRows(db: Reader, jobs: readonly StoredJob[]): Promise<o
       id: job.id,
       jobGroup: job.appId,
       ...settingsOf(job.spec),
+      name: job.spec.description,
       jobCron: schedule?.cron ?? null,
       childJobId: [...(await childrenOf(db, job)).keys()].join(','),
       glueType: script ? GLUE_TYPES[script.language] : 'BEAN',

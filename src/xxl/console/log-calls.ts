@@ -18,7 +18,7 @@ import { groupScope } from './owners.ts';
 import { page, success } from './replies.ts';
 
 /** By `logStatus`. Any other value stands for all. */
-export const STATES_OF_STATUS: Record<number, RunState[]> = {
+const STATES_OF_STATUS: Record<number, RunState[]> = {
   1: ['succeeded'],
   2: ['failed', 'cancelled', 'skipped', 'missed'],
   3: ['waiting', 'running'],

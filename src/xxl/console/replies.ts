@@ -6,7 +6,7 @@ import { readCookie } from '../../api/http/sessions.ts';
 export const OLD_COOKIE = 'XXL_JOB_LOGIN_IDENTITY';
 export const NEW_COOKIE = 'xxl_job_login_token';
 
-const NEW_PATH = /\/auth\/|\/(insert|delete)$/;
+const NEW_PATH = /\/(auth|api)\/|\/(insert|delete)$/;
 
 function isFromNewClient(request: FastifyRequest): boolean {
   return readCookie(request, NEW_COOKIE) !== undefined || NEW_PATH.test(request.routeOptions.url ?? '');

@@ -10,8 +10,9 @@ import { groupCalls } from './group-calls.ts';
 import { jobCalls } from './job-calls.ts';
 import { logCalls } from './log-calls.ts';
 import { NEW_COOKIE, OLD_COOKIE, success } from './replies.ts';
+import { userCalls } from './user-calls.ts';
 
-/** The calls that scripts make to XXL-JOB's console, in the shapes of 2.2 to 3.4. */
+/** The calls that scripts make to XXL-JOB's console, in the shapes of 2.2 to 3.5. */
 export function xxlConsoleRoutes(server: HttpServer, services: Services): void {
   // A scope of their own keeps forms, which any site can post, away from the REST API.
   void server.register(async (scope) => {
@@ -21,6 +22,7 @@ export function xxlConsoleRoutes(server: HttpServer, services: Services): void {
     groupCalls(scope, services);
     jobCalls(scope, services);
     logCalls(scope, services);
+    userCalls(scope, services);
     chartCall(scope, services);
     healthCalls(scope, services);
   });
