@@ -106,10 +106,12 @@ export async function openAccess({ database, settings, log }: AccessOptions): Pr
       }
     }
   }
+  // On SQLite no other node changes these, and this one refreshes them whenever it does.
+  const refreshMs = database.kind === 'sqlite' ? 5 * REFRESH_MS : REFRESH_MS;
   const duties = [
     repeat('apply BELFRY_ADMIN_PASSWORD', PRUNE_MS, applySuppliedPassword),
-    repeat('refresh executor tokens', REFRESH_MS, () => keyring.refresh()),
-    repeat('refresh admitted networks', REFRESH_MS, () => tokenless.refresh()),
+    repeat('refresh executor tokens', refreshMs, () => keyring.refresh()),
+    repeat('refresh admitted networks', refreshMs, () => tokenless.refresh()),
     repeat('store refusals', FLUSH_MS, () => refusals.flush()),
     repeat('remove what has expired', PRUNE_MS, async () => {
       await credentials.prune();

@@ -109,6 +109,7 @@ export class Owner {
   /** Returns whether that was all. Applying news twice does no harm, so the lane may take the same letter whole. */
   #applyAtOnce(letter: Letter): boolean {
     if (letter.kind !== 'results' && letter.kind !== 'receipt') return false;
+    if (!this.engine) return false;
     const done = this.use((engine, now) => {
       if (letter.kind === 'results')
         return letter.results.filter((result) => !engine.takeResult(result, now)).length === 0;
@@ -116,6 +117,8 @@ export class Owner {
       engine.takeReceipt(letter.attemptId, letter.sentAt, letter.receipt, now);
       return true;
     });
+    // The engine threw. Only the lane can set aside a letter that makes it throw again.
+    if (done === undefined) this.#singly = this.#inbox.length + 1;
     return done ?? false;
   }
 
@@ -194,6 +197,11 @@ export class Owner {
     if (engine === this.engine) this.#discardEngine(error, retried);
     else this.#requeue(retried);
     if (refused) this.#singly = retried.length + 1;
+    else {
+      // The cause may be a letter that its sender withdrew, and others that wait here may be gone too.
+      for (const envelope of this.#inbox) if (envelope.mail) envelope.settle(null);
+      this.#inbox = this.#inbox.filter(({ mail }) => !mail);
+    }
     for (const release of barriers) release();
   }
 
@@ -219,7 +227,7 @@ export class Owner {
     this.#lane.wake();
   }
 
-  /** Called about once a second. */
+  /** Called every few seconds at least. */
   tend(): void {
     const now = performance.now();
     const expired = (envelope: Envelope): boolean => now > (envelope.expiresAt ?? Infinity);

@@ -11,6 +11,8 @@ const DRAIN_MS = 300;
 /** How long a node that has left stays for the answers to deliveries that it wrote. */
 const LAST_RECEIPTS_MS = 10_000;
 const MOVES_AT_ONCE = 16;
+/** With no other node, nothing changes that this one is not told of. */
+const SOLO_REVIEW_MS = 4000;
 
 export interface StewardContext extends Omit<OwnerContext, 'onLost'> {
   readonly owners: Map<number, Owner>;
@@ -79,7 +81,7 @@ export class Steward {
   /** Looks again as soon as a silent node's lease runs out. */
   #untilNextReview({ now, nodes }: Ownership): number {
     const left = nodes.map(({ expires_at }) => expires_at - now + 10);
-    return this.#context.lease.isSolo ? RENEW_MS : Math.max(100, Math.min(RENEW_MS, ...left));
+    return this.#context.lease.isSolo ? SOLO_REVIEW_MS : Math.max(100, Math.min(RENEW_MS, ...left));
   }
 
   async #followHold(): Promise<void> {
