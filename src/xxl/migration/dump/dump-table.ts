@@ -13,6 +13,8 @@ export class DumpTable {
   readonly #name: CatalogTable | 'log';
   readonly #keepsRows: boolean;
   readonly #rows = new Map<string, Row>();
+  /** Copies of one object share its layout, and take a fraction of the memory of rows that are built up. */
+  #blank: { columns: string[]; row: Row } | undefined;
 
   constructor(name: CatalogTable | 'log', keepsRows: boolean) {
     this.#name = name;
@@ -35,7 +37,9 @@ export class DumpTable {
       const expected = columns ? `for ${columns.length} columns` : 'and no CREATE TABLE says what they are';
       throw new Unreadable(`the row has ${values.length} values ${expected}`);
     }
-    const row: Row = {};
+    if (this.#blank?.columns !== columns)
+      this.#blank = { columns, row: Object.fromEntries([...columns, LINE].map((name) => [name, null])) };
+    const row: Row = { ...this.#blank.row };
     for (const [at, column] of columns.entries()) row[column] = values[at];
     row[LINE] = String(line);
     if (!row.id || row.id === '0') Object.assign(row, { id: String(this.lastId + 1), [COUNTED]: '1' });
