@@ -1,5 +1,8 @@
 import { createHash } from 'node:crypto';
+import { pino } from 'pino';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { getUser } from '../../src/access/users.ts';
+import { openDatabase } from '../../src/store/open.ts';
 import { Belfry } from '../support/belfry.ts';
 import { DATABASE_KINDS } from '../support/databases.ts';
 import { group, importDump, insert, job, notesOf, runCli, ZONE } from './fixtures.ts';
@@ -133,6 +136,9 @@ describe.each(DATABASE_KINDS)('an import into %s', (kind) => {
     ] as const) {
       expect((await signIn(name, password)).status).toBe(200);
     }
+    const database = await openDatabase({ ...belfry.store, log: pino({ level: 'silent' }), exclusive: false });
+    const clerk = await getUser(database.read, 'clerk').finally(() => database.close());
+    expect(clerk.password_hash).toMatch(/^scrypt/);
     expect((await belfry.ok('GET', '/apps/ledger/members')).items).toMatchObject([{ user: 'clerk', role: 'editor' }]);
     expect((await belfry.ok('GET', '/apps/shop/members')).items).toEqual([]);
   });

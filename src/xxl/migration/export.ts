@@ -58,7 +58,7 @@ async function jobStatements(db: Reader, job: StoredJob, zones: { here: string; 
     job_group: job.appId,
     job_desc: cut(settings.jobDesc || job.name, 255),
     author: cut(settings.author, 64),
-    alarm_email: spec.alerts?.email?.join(',') ?? '',
+    alarm_email: settings.alarmEmail,
     schedule_type: settings.scheduleType,
     schedule_conf: cron === undefined ? settings.scheduleConf : forQuartz(cron),
     misfire_strategy: settings.misfireStrategy,

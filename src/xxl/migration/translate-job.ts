@@ -29,12 +29,13 @@ export const itemsIn = (list: Row[string], separator = /,/): string[] => [
   ...new Set((list ?? '').split(separator).flatMap((item) => item.trim() || [])),
 ];
 
-function formOf(row: Row, scheduleType: string, scheduleConf: string): Record<string, string> {
+function formOf(row: Row, scheduleType: string, scheduleConf: string, alarmEmail: string): Record<string, string> {
   const word = (column: string): string => row[column]?.trim() ?? '';
   const count = (column: string): string => word(column).replace(/^-.*/, '');
   return {
     scheduleType,
     scheduleConf,
+    alarmEmail,
     // The row's group and children are resolved apart, since their ids may be too long for the form.
     jobGroup: '1',
     jobDesc: row.job_desc ?? row.name ?? '',
@@ -73,7 +74,6 @@ export class JobTranslator {
     const written = ((before2_3 ? row.job_cron : row.schedule_conf) ?? '').trim().replace(/\s+/g, ' ');
     const scheduleConf = scheduleType === 'CRON' ? asQuartzReadIt(written, before2_3) : written;
     if (scheduleConf !== written) notes.push(['cron-rewritten', `${written} → ${scheduleConf}`]);
-    const spec = newSpec(parseInput(jobForm, formOf(row, scheduleType, scheduleConf)), []);
 
     const email = itemsIn(row.alarm_email ?? row.alarm_url, /[,;，；\s]/).filter((address, place) => {
       const usable = place < MAX_RECIPIENTS && emailAddress.safeParse(address).success;
@@ -81,7 +81,7 @@ export class JobTranslator {
       if (!usable) notes.push(['dropped-value', `recipient ${address.includes('/') ? place + 1 : address}`]);
       return usable;
     });
-    if (email.length > 0) spec.alerts = { email };
+    const spec = newSpec(parseInput(jobForm, formOf(row, scheduleType, scheduleConf, email.join())), []);
     if (spec.schedule?.cron !== undefined) spec.schedule.zone = this.#zone;
     const nextAt = (spec.enabled && Number(row.trigger_next_time)) || null;
     const childIds = itemsIn(row.child_jobid).filter((id) => id !== '0');

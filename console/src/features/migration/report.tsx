@@ -2,8 +2,9 @@ import { Alert, Collapse, Empty } from 'antd';
 import type { ReactNode } from 'react';
 import { useGet } from '../../api/queries.ts';
 import type { Report } from '../../api/types.ts';
-import { Facts, Loaded, Panel, Pill } from '../../shared/page.tsx';
+import { Loaded, Panel, Pill } from '../../shared/page.tsx';
 import { usePreferences } from '../../shared/preferences.tsx';
+import { Figures } from './figures.tsx';
 import { NOTES, useTexts } from './texts.ts';
 
 const TONES = { error: 'bad', change: 'warn', hint: 'idle' } as const;
@@ -42,7 +43,7 @@ export function ReportView({ report: { dryRun, changed, counts, notes } }: { rep
     <div className="stack">
       {(dryRun || !changed) && <Alert type="info" showIcon title={t(dryRun ? 'wasDryRun' : 'unchanged')} />}
       <Panel>
-        <Facts
+        <Figures
           of={[
             [t('newApps'), counts.apps],
             [t('newJobs'), counts.jobs],

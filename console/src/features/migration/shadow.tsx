@@ -2,10 +2,11 @@ import { Alert, Empty, Select, Table } from 'antd';
 import type { ReactNode } from 'react';
 import { useGet } from '../../api/queries.ts';
 import type { Comparison } from '../../api/types.ts';
-import { Facts, Loaded, Panel } from '../../shared/page.tsx';
+import { Loaded, Panel } from '../../shared/page.tsx';
 import { useCommonTexts } from '../../shared/texts.ts';
 import { Time } from '../../shared/time.tsx';
 import { useUrlState } from '../../shared/url-state.ts';
+import { Figures } from './figures.tsx';
 import { type MovingApp, useTexts } from './texts.ts';
 
 type Difference = Comparison['jobs'][number];
@@ -45,10 +46,15 @@ function Compared({ from, matched, onlyHere, onlyThere, jobs }: Comparison): Rea
     );
   return (
     <>
-      <Panel>
-        <Facts
+      <Panel
+        title={
+          <>
+            {t('since')} <Time at={from} />
+          </>
+        }
+      >
+        <Figures
           of={[
-            [t('since'), <Time key="since" at={from} />],
             [t('both'), matched],
             [t('onlyHere'), onlyHere],
             [t('onlyThere'), onlyThere],

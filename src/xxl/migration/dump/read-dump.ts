@@ -5,7 +5,7 @@ import { CATALOG, type Source } from '../source/source.ts';
 import { type Dialect, Lexer } from './lexer.ts';
 import { Statements } from './statements.ts';
 
-export const MAX_DUMP_BYTES = 4 * 1024 ** 3;
+const MAX_DUMP_BYTES = 1024 ** 3;
 const HEAD_CHARACTERS = 64 * 1024;
 
 const MYSQL_SIGN = /`|\/\*M?!|\b(mysql|mariadb|auto_increment)\b/i;
