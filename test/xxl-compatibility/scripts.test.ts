@@ -92,6 +92,9 @@ describe('scripts', () => {
     expect(await manage('startJob', { id })).toEqual(done);
     expect(await stored()).toMatchObject(withChildren({ description: '对账', param: 'all', enabled: true }, 'next'));
     for (const name of ['stopJob', 'triggerJob']) expect(await manage(name, { id })).toEqual(done);
+    const day = (offset) => `${new Date(Date.now() + offset * 86_400_000).toISOString().slice(0, 10)} 00:00:00`;
+    const chart = await call('/chartInfo', { startDate: day(-1), endDate: day(1) });
+    expect(chart.content).toMatchObject({ triggerCountRunningTotal: 1 });
     expect((await api.ok('GET', '/audit?app=managed')).items[0].actor).toBe('executor:managed');
     expect((await call('/joblog/getJobsByGroup', { jobGroup })).content).toHaveLength(2);
 

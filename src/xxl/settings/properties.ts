@@ -13,7 +13,7 @@ const MAX_DEPTH = 8;
 const MAX_LENGTH = 64 * 1024;
 
 /** Spring takes `xxl.job.accessToken`, `xxl.job.access-token` and `XXL_JOB_ACCESSTOKEN` for one key. */
-export const fold = (key: string): string => key.toLowerCase().replace(/[._-]/g, '');
+export const fold = (key: string): string => key.toLowerCase().replace(/[\s._-]/g, '');
 
 export const nameOf = ({ key, source }: Omit<Property, 'value'>): string => `${key} in ${source}`;
 
@@ -46,6 +46,7 @@ export class Properties {
     if (!property) return undefined;
     const value = this.#fill(property.value, property, 0);
     if (/^ENC\(.+\)\s*$/.test(value)) throw badProperty(property, 'is encrypted by Jasypt, which Belfry cannot read');
+    if (value.includes('\uFFFD')) throw badProperty(property, 'is not UTF-8');
     return { ...property, value };
   }
 

@@ -78,11 +78,11 @@ function filesAt(place: string, name: string): string[] {
 }
 
 function documentsIn(source: string, note: (message: string) => void): Property[][] {
-  const text = new TextDecoder().decode(readFileSync(source));
+  const text = new TextDecoder().decode(readFileSync(source)).replace(/\r\n?/g, '\n');
   if (text.includes('\0')) throw unreadable(source, 'it is not UTF-8');
   const trees = /^\.ya?ml$/i.test(extname(source))
     ? parseYaml(text, source)
-    : text.split(/^#---\r?$/m).map((part) => getProperties(part));
+    : text.split(/^#---$/m).map((part) => getProperties(part));
   const documents = trees.map((tree) => flatten(tree, '', source));
   // An application that embeds an executor has a file of the same name, which names that application's database.
   if (documents.flat().some(({ key }) => /^xxljob(executor|adminaddresses)/.test(fold(key)))) {

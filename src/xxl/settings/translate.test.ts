@@ -71,6 +71,10 @@ test('a file saved on Windows is read whole, and what has no meaning is named wi
   expect(settings.notes[0]).toMatch(/no meaning in Belfry: spring.datasource.hikari.maximum-pool-size$/);
 });
 
+test('YAML pasted from a page is read', () => {
+  expect(settingsOf({}, { 'application.yml': '# web\rserver\u00A0:\r  port: 81\r' }).port).toBe(81);
+});
+
 test('no token or password is assumed', () => {
   const settings = settingsOf({ PARAMS: '--spring.datasource.url=jdbc:mysql://db/xxl_job --xxl.job.accessToken=' });
   expect(settings).toMatchObject({ executorToken: undefined, adminPassword: undefined });
