@@ -8,7 +8,7 @@ export const DAYS_OFF: Record<NonNullable<ScheduleSpec['dayOff']>, Text> = {
 };
 
 export const UNKNOWN_YEARS: Record<NonNullable<ScheduleSpec['unknownYear']>, Text> = {
-  miss: ['Do not run; record as missed', '不运行，记为错过'],
+  miss: ['Record as missed', '不运行，记为错过'],
   weekdays: ['Go by the weekdays', '只按星期判断'],
   run: ['Run every day', '每天都运行'],
 };
@@ -53,7 +53,7 @@ export const useTexts = defineTexts({
   from: ['From', '开始'],
   to: ['To', '结束'],
   addBlackout: ['Add a blackout', '添加停运时段'],
-  weekdays: ['Usual working days', '常规工作日'],
+  weekdays: ['Weekdays', '常规工作日'],
   deleteQuestion: ['Delete calendar {name}?', '删除日历 {name}？'],
   import: ['Import', '导入'],
   file: ['CSV or iCalendar file', 'CSV 或 iCalendar 文件'],
@@ -65,7 +65,7 @@ export const useTexts = defineTexts({
   importYears: ['Years that it is complete for', '文件完整覆盖的年份'],
   fromDates: ['Those of its dates', '按文件中的日期判断'],
   read: [
-    '{off} days off and {added} make-up working days. Complete for: {years}',
+    'Days off: {off}. Make-up working days: {added}. Complete for: {years}',
     '休息日 {off} 天，调休上班 {added} 天。完整覆盖：{years}',
   ],
   dayOff: ['On a day off', '遇休息日'],

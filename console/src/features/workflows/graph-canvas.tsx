@@ -98,7 +98,7 @@ export default function GraphCanvas({ steps, chosen, onChoose, onLink }: GraphPr
       edges={edges}
       nodeTypes={NODE_TYPES}
       fitView
-      fitViewOptions={{ maxZoom: 1, padding: 0.06 }}
+      fitViewOptions={{ maxZoom: 1, padding: '20px' }}
       minZoom={0.1}
       nodesDraggable={false}
       nodesFocusable={false}

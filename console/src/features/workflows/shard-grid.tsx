@@ -43,7 +43,7 @@ export function ShardGrid({ run, onChoose }: { run: Run; onChoose(shard: number)
         {shards.slice(0, LISTED).map(({ shard, ms, executor }) => (
           <div key={shard} className="row between" title={executor}>
             <Button type="link" size="small" onClick={() => onChoose(shard)}>
-              {t('shard', { shard })}
+              {t('shard', { shard: `${shard}` })}
             </Button>
             <span className="number">{clock.duration(ms)}</span>
           </div>
@@ -89,6 +89,7 @@ function ShardMap({ states, onChoose }: { states: string; onChoose(shard: number
     const colours = getComputedStyle(pen.canvas);
     for (const state of STATES) {
       pen.fillStyle = colours.getPropertyValue(`--${SHARD_TONES[state]}`);
+      pen.globalAlpha = side < LEAST_MARK && (state === 'succeeded' || state === 'inherited') ? 0.35 : 1;
       const cell = side > 4 ? side - 1 : side;
       // One straggler among 100,000 must still catch the eye.
       const size = state === 'running' || state === 'failed' ? Math.max(cell, LEAST_MARK) : cell;
