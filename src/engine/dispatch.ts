@@ -17,6 +17,9 @@ type Placement = 'sent' | 'skipped' | { readonly waitsFor: Reason; readonly bloc
 
 const NO_EXECUTOR: Placement = { waitsFor: 'no-executor', blocked: true };
 
+/** A run with very many shards fills only this much of a sending window, so that other jobs find room and short commits. */
+const WIDE_RUN_SHARE = 384;
+
 export function dispatchStirred(app: App): void {
   const { stirred } = app;
   let taken = 0;
@@ -156,7 +159,9 @@ function placeShard(app: App, shard: Shard): Placement {
   }
   if (fixed === undefined) return NO_EXECUTOR;
 
-  const isReady = (executor: Executor): boolean => hasRoom(app, executor) && isSlotFree(executor, run);
+  const share = run.out < WIDE_RUN_SHARE ? Infinity : WIDE_RUN_SHARE;
+  const isReady = (executor: Executor): boolean =>
+    executor.sending < share && hasRoom(app, executor) && isSlotFree(executor, run);
   const chosen = fixed ?? chooseExecutor(app, shard, (executor) => isReady(executor) && canRun(executor, run));
   if (chosen && (chosen !== fixed || isReady(chosen))) {
     job.starvedSince = null;

@@ -37,7 +37,9 @@ function RunView({ run }: { run: Run }): ReactNode {
   const [url, setUrl] = useUrlState();
   const shard = useShard(run, url.shard);
   const shown = shard ? { ...run, attempts: shard.attempts, attemptsNext: null, param: shard.param } : run;
-  const attempt = shown.attempts.find(({ id }) => String(id) === url.attempt) ?? mostTelling(shown);
+  const listsAttempts = !run.workflow && (shard !== undefined || run.shards <= SHARDS_IN_COURSE);
+  const attempt =
+    shown.attempts.find(({ id }) => String(id) === url.attempt) ?? (listsAttempts ? mostTelling(shown) : undefined);
   const showReruns = ({ runs: [first, second] }: Reruns): void =>
     void navigate(first && !second ? runPath(first) : withQuery('/runs', { app: run.app, job: run.job }));
 
@@ -61,7 +63,7 @@ function RunView({ run }: { run: Run }): ReactNode {
         <div className="stack">
           {run.workflow && run.count === 1 && <RunSteps run={run} />}
           {run.shards > 1 && <ShardGrid run={run} onChoose={(index) => setUrl({ shard: String(index) })} />}
-          {run.count === 1 && !run.workflow && (shard || run.shards <= SHARDS_IN_COURSE) && (
+          {run.count === 1 && listsAttempts && (
             <Panel title={t('course')} flush>
               <RunCourse run={shown} chosen={attempt} onChoose={({ id }) => setUrl({ attempt: String(id) })} />
             </Panel>

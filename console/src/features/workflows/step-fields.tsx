@@ -56,7 +56,15 @@ export function StepFields({ steps, name, onChange, onRename }: StepFieldsProps)
   return (
     <fieldset className="fields step-fields" aria-label={t('step')}>
       {field('name', c('name'), (id) => (
-        <Input id={id} defaultValue={name} onBlur={({ target }) => rename(target.value.trim())} onPressEnter={(event) => { event.preventDefault(); event.currentTarget.blur(); }} />
+        <Input
+          id={id}
+          defaultValue={name}
+          onBlur={({ target }) => rename(target.value.trim())}
+          onPressEnter={(event) => {
+            event.preventDefault();
+            event.currentTarget.blur();
+          }}
+        />
       ))}
       {field('kind', t('kind'), (id) => (
         <Select
