@@ -41,7 +41,7 @@ export async function groupRuns(db: Reader, which: Expression<SqlBool>): Promise
       select app_id, job_id, listed_at - listed_at % ${quarter} as quarter,
         case when ended_at is null then id end as open_id,
         case when state <> 'failed' then state
-          when reason in ('handler', 'timeout', 'step', 'rejected') then 'failed'
+          when reason in ('handler', 'timeout', 'step') then 'failed'
           when reason = 'lost' then 'lost'
           else 'undelivered' end as outcome,
         case when serial = 0 then 1 else 0 end as scheduled,
