@@ -44,8 +44,8 @@ export async function visit(browser: Browser, url: string, { refusals = [], ...o
 }
 
 export async function signIn(page: Page, name = 'admin', password = ADMIN_PASSWORD) {
-  await page.getByLabel('User name').fill(name);
-  await page.getByLabel('Password', { exact: true }).fill(password);
+  await page.getByLabel(/User name|用户名/).fill(name);
+  await page.getByLabel(/^(Password|密码)$/).fill(password);
   await page.keyboard.press('Enter');
   await page.getByRole('banner').waitFor();
 }
