@@ -123,7 +123,12 @@ export interface DueNotices {
 
 export function dueNotices(db: Reader, now: number): Promise<DueNotices[]> {
   const due = db.selectFrom('belfry_incidents').where('notice_at', '<=', now);
-  return due.select(['app_id as appId', 'notice']).distinct().$castTo<DueNotices>().execute();
+  // With a bare `app_id`, a planner may walk the index of apps through every incident there is.
+  return due
+    .select([sql`app_id + 0`.as('appId'), 'notice'])
+    .distinct()
+    .$castTo<DueNotices>()
+    .execute();
 }
 
 export function incidentsToTell(db: Reader, due: DueNotices, through: number, limit: number): Promise<Incident[]> {
