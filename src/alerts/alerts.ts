@@ -6,7 +6,6 @@ import { Ledger } from '../store/alerts/ledger.ts';
 import { pruneAlerts } from '../store/alerts/messages.ts';
 import type { Database } from '../store/database.ts';
 import { Announcer } from './announcer.ts';
-import { calendarsRunningOut } from './calendar-condition.ts';
 import { type Condition, follow } from './conditions.ts';
 import { missedDeadlines, slowRuns } from './job-conditions.ts';
 import type { Origin } from './message.ts';
@@ -56,7 +55,6 @@ export class Alerts {
     });
     this.watch(slowRuns(database.read));
     this.watch(missedDeadlines(database.lookup));
-    this.watch(calendarsRunningOut(database.read, () => origin().zone));
     if (heartbeatUrl) this.#chore('send the heartbeat', () => this.#beat(heartbeatUrl));
   }
 

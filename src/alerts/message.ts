@@ -25,7 +25,6 @@ export interface Told {
   readonly failures: number;
   readonly runId: number | null;
   readonly at: string | null;
-  readonly noDataFrom: string | null;
   readonly step: string | null;
   readonly reason: Reason | null;
   readonly error: string | null;
@@ -61,7 +60,6 @@ export function messageOf(
         ...{ id, kind, name, failures, runId, step, reason, error, attempts },
         openedAt: new Date(openedAt).toISOString(),
         at: at === undefined ? null : new Date(at).toISOString(),
-        noDataFrom: evidence.noDataFrom ?? null,
         owner: job?.owner || null,
         runbook: job?.alerts.runbook ?? null,
         link: `${url}/incidents/${id}`,

@@ -143,7 +143,7 @@ export function word(message: Message, { language, zone, maxBytes, defuse }: Sty
   const inFull = (told: Told): string[] => [
     '',
     `${told.kind === 'calendar' ? labels.calendar : labels.job}${words.colon}${headline(told)}`,
-    ...line(words.kinds[told.kind][1], told.at ? `${clock.format(new Date(told.at))} ${zone}` : told.noDataFrom),
+    ...line(words.kinds[told.kind][1], told.at && `${clock.format(new Date(told.at))} ${zone}`),
     ...line(labels.step, told.step),
     ...line(labels.reason, told.reason && (words.reasons[told.reason] ?? REASONS[told.reason])),
     ...line(labels.error, told.error, maxBytes / 5),

@@ -90,16 +90,26 @@ describe.concurrent('incidents', () => {
     await expect.poll(app.events).toContain('recovered');
   });
 
-  test('a calendar that is running out alerts the apps that use it, until it is extended', async ({ expect }) => {
-    const app = await rig.app('dated');
+  test('a calendar that is running out alerts the apps that use it, until it is extended', async (context) => {
+    const { expect, onTestFinished } = context;
+    const own = await startRig();
+    onTestFinished(own.close);
+    const { belfry } = own;
+    const app = await own.app('dated');
     const year = new Date().getFullYear();
-    const cover = (years: number[]) => rig.belfry.ok('PUT', '/calendars/bank', { years });
+    const cover = (years: number[]) => belfry.ok('PUT', '/calendars/bank', { years });
     await cover([year - 1, year, year + 1, year + 2]);
     await app.save('monthly', { schedule: { cron: '0 0 3 1 * ?', calendar: 'bank' } });
     await cover([year - 2]);
+    // Calendars are checked at a start, and then seldom.
+    await belfry.stop().then(() => belfry.start());
     await expect.poll(app.messages, { timeout: 40_000 }).toMatchObject([{ incidents: [{ kind: 'calendar' }] }]);
+    await expect
+      .poll(() => belfry.ok('GET', '/channels/hook/deliveries'))
+      .toMatchObject({ items: [{ state: 'sent' }] });
     expect(app.messages()[0].text).toMatch(/Calendar: bank is about to run out\nNo data from: \d{4}-/);
     await cover([year - 1, year, year + 1, year + 2]);
+    await belfry.stop().then(() => belfry.start());
     await expect.poll(app.events, { timeout: 40_000 }).toEqual(['opened', 'recovered']);
   }, 120_000);
 

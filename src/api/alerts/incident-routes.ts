@@ -118,7 +118,6 @@ async function showIncidents(db: Reader, incidents: readonly Stored[]): Promise<
       acknowledged: acknowledged && { at: iso(acknowledged.at), by: acknowledged.by },
       silencedUntil: ends.length > 0 && incident.resolvedAt === null ? iso(Math.max(...ends)) : null,
       at: iso(at),
-      noDataFrom: evidence.noDataFrom ?? null,
       owner: job?.owner || null,
       runbook: job?.alerts.runbook ?? null,
     };

@@ -22,10 +22,8 @@ export interface Evidence {
   attempts?: number;
   /** The step of a workflow that failed first. */
   step?: string;
-  /** When the run was planned, or a success was due. */
+  /** When the run was planned, a success was due, or a calendar's data ends. */
   at?: number;
-  /** The first date that a calendar does not cover. */
-  noDataFrom?: string;
 }
 
 export interface Incident {

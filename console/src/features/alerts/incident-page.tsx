@@ -64,8 +64,7 @@ function IncidentView({ incident }: { incident: Incident }): ReactNode {
             of={[
               [c(job === null ? 'name' : 'job'), <Subject key="subject" incident={incident} />],
               [t('run'), runId && <RunLink id={runId} />],
-              [t(runId ? 'planned' : 'deadline'), at && <Time at={at} />],
-              [t('noDataFrom'), incident.noDataFrom],
+              [t(kind === 'calendar' ? 'noDataFrom' : runId ? 'planned' : 'deadline'), at && <Time at={at} />],
               [t('step'), incident.step],
               [t('reason'), reason && say(reasonText(reason))],
               [t('attempts'), incident.attempts || null],
