@@ -1,6 +1,7 @@
 /** Cases that time workflows, on dial-out executors that live in the benchmark's own process. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Executor, type Handler } from '../../executor/src/index.ts';
+import { usageOf } from '../load/usage.ts';
 import { type InstallationOptions, withInstallation } from './installation.ts';
 import { EXECUTOR_TOKEN, type ServerProcess } from './server-process.ts';
 
@@ -102,7 +103,10 @@ async function timeMap(node: ServerProcess, { jobs: items = MAP.items }: { jobs?
   });
   await sleep(4000);
   const before = lateness.splice(0).slice(-2 * MAP.neighbours);
+  const cpuMs = (): number => usageOf(node.pid)?.cpuMs ?? Number.NaN;
+  const cpuBefore = cpuMs();
   const succeeded = await runToEnd(node, 'map');
+  const serverCpuMs = Math.round(cpuMs() - cpuBefore);
   // Runs that the map held up arrive after it.
   await sleep(1000);
   const beside = lateness.splice(0);
@@ -112,6 +116,7 @@ async function timeMap(node: ServerProcess, { jobs: items = MAP.items }: { jobs?
     exact: succeeded && marks.inOrder && seen.every((times) => times === 1),
     items,
     mapMs: Math.round(marks.reduced - marks.listed),
+    serverCpuMs,
     lateMsBefore: spreadOf(before),
     lateMs: spreadOf(beside),
   };

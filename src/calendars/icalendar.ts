@@ -4,6 +4,7 @@ import { Problem } from '../problem.ts';
 import { dayOf } from '../schedule/calendar/days.ts';
 import { ListedDays, titleMeansWorking, unreadable } from './listed-days.ts';
 
+type Component = InstanceType<typeof ICAL.Component>;
 type Event = InstanceType<typeof ICAL.Event>;
 type Time = InstanceType<typeof ICAL.Time>;
 
@@ -18,12 +19,14 @@ export function readICalendar(text: string, years: readonly number[] | undefined
     const parsed = ICAL.parse(linesOf(text).join('\n'));
     for (const calendar of typeof parsed[0] === 'string' ? [parsed] : parsed) {
       const parts = new ICAL.Component(calendar).getAllSubcomponents('vevent');
-      const changed = parts.filter((part) => part.hasProperty('recurrence-id'));
+      const exceptions = new Map<unknown, Component[]>();
+      for (const part of parts.filter((each) => each.hasProperty('recurrence-id'))) {
+        const uid = part.getFirstPropertyValue('uid');
+        exceptions.set(uid, [...(exceptions.get(uid) ?? []), part]);
+      }
       for (const part of parts) {
-        const exceptions = changed.filter(
-          (one) => one.getFirstPropertyValue('uid') === part.getFirstPropertyValue('uid'),
-        );
-        const event = new ICAL.Event(part, { exceptions: changed.includes(part) ? [] : exceptions });
+        const own = part.hasProperty('rrule') ? exceptions.get(part.getFirstPropertyValue('uid')) : undefined;
+        const event = new ICAL.Event(part, { exceptions: own ?? [] });
         for (const each of occurrencesOf(event, years, budget))
           addEvent(listed, each.item, each.startDate, each.endDate);
       }
