@@ -115,9 +115,10 @@ export class TypedReader {
     const merged: unknown[] = [];
     for (const entry of map.items) {
       const name = isScalar(entry.key) ? entry.key.source : undefined;
-      const node = this.#resolve(name === '<<' ? entry.value : null, path);
+      const merges = name === '<<' && (isAlias(entry.value) || isSeq(entry.value) || entry.value?.anchor);
+      const node = this.#resolve(merges ? entry.value : null, path);
       if (name === undefined) this.fault(path, 'has a name that is not text. If the value is text, put it in quotes.');
-      else if (name === '<<') merged.push(...(isSeq(node) ? node.items : [node]));
+      else if (merges) merged.push(...(isSeq(node) ? node.items : [node]));
       else if (!entries.has(name)) entries.set(name, entry);
       else
         this.#faults.push(

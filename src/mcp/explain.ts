@@ -15,18 +15,21 @@ export async function explainInstant(client: Client, app: string, name: string, 
   const jobPath = path`/apps/${app}/jobs/${name}`;
   const job = await client.get<Job>(jobPath, { archived: true });
   const scheduled = { app, job: name, cause: 'schedule,catch-up' };
-  const [[earlier], later, executors] = await Promise.all([
+  const [[earlier], later, stretches, executors] = await Promise.all([
     client.list<RunSummary>('/runs', { ...scheduled, before: iso(at + 1) }, 1),
     client.list<RunSummary>('/runs', { ...scheduled, from: iso(at + 1), before: iso(at + NEAR_MS) }, 100),
+    // A stretch is listed under its last instant.
+    client.list<RunSummary>('/runs', { ...scheduled, state: 'missed,skipped', from: iso(at) }, 1000),
     client.list<Executor>(path`/apps/${app}/executors`, {}, 20),
   ]);
-  const covers = earlier !== undefined && Date.parse(earlier.through ?? earlier.plannedAt) >= at;
-  const record = covers ? earlier : later.at(-1);
+  const covers = (run?: RunSummary): boolean =>
+    run !== undefined && Date.parse(run.plannedAt) <= at && Date.parse(run.through ?? run.plannedAt) >= at;
+  const record = [earlier, ...stretches].find(covers) ?? later.findLast((run) => Date.parse(run.plannedAt) > at);
   const { paused, appPaused, enabled, misfire, grace, overlap, schedule, nextAt } = job;
   return {
     explanation: record ? wordRecord(record) : await wordAbsence(client, jobPath, job, at),
     record,
-    recordBefore: covers ? undefined : earlier,
+    recordBefore: record ? undefined : earlier,
     jobNow: { paused, appPaused, enabled, misfire, grace, overlap, schedule, nextAt },
     executorsNow: executors.map(({ address, health, trouble, drained }) => ({ address, health, trouble, drained })),
   };
