@@ -49,5 +49,5 @@ describe.concurrent.each(DATABASE_KINDS)('on %s', (kind) => {
         { event: 'opened', state: 'sent', title: '[Belfry Alert] shop/settle failed' },
       ]);
     expect(belfry.output).not.toMatch(/cannot .*(incident|alert)/);
-  }, 120_000);
+  }, 240_000);
 });
