@@ -345,4 +345,15 @@ describe.runIf(hasChromium)('the console', { timeout: 180_000 }, () => {
       expect(await page.evaluate('document.documentElement.scrollWidth - innerWidth'), path).toBeLessThanOrEqual(0);
     }
   });
+
+  test('lets an administrator admit executors with no token', async () => {
+    await belfry.ok('PUT', '/apps/tokenless');
+    const page = await open('/apps/tokenless');
+    await page.getByRole('tab', { name: /tokens/i }).click();
+    await press(page, 'Admit without a token');
+    await page.getByLabel('Networks').pressSequentially('10.2.0.0/16');
+    await press(page, 'Save');
+    await sees(page, 'Executors with no token are admitted from:');
+    expect(await belfry.ok('GET', '/apps/tokenless/tokenless')).toEqual({ networks: ['10.2.0.0/16'] });
+  });
 });
