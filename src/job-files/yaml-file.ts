@@ -48,6 +48,9 @@ export class YamlFile {
 }
 
 function adviceOn(line: string, value: string): string {
-  if (/^\s*[^\s:]*：|^ *[\u3000\u00a0]/.test(line)) return ' The line has a full-width colon or space: use ASCII ones.';
+  if (line.startsWith('```')) return ' Remove the Markdown fence.';
+  if (/^\s*[^\s:]*：|^ *([^\s:]+:)?[\u3000\u00a0]/.test(line)) {
+    return ' The line has a full-width colon, or a full-width or no-break space: use ASCII ones.';
+  }
   return /^[*@%`!{[]|: |\{\{|\* \*/.test(value) ? ' If the value is text, put it in quotes.' : '';
 }

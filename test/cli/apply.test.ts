@@ -151,6 +151,8 @@ jobs:
   test('children and cycles are judged on the result, across apps', async () => {
     const first = { left: { a: withChildren(work, 'right/b') }, right: { b: work } };
     expect((await apply(first)).status).toBe(200);
+    const [misspelt] = (await api.ok('POST', '/diff', bodyOf({ Right: {} }))).warnings;
+    expect(misspelt.message).toContain('Did you mean right?');
     expect((await apply({ right: { b: withChildren(work, 'left/a') } })).body.detail).toContain(
       'right/b → left/a → right/b',
     );

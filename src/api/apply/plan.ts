@@ -7,6 +7,7 @@ import { Problem } from '../../problem.ts';
 import { type CurrentJob, currentJobs } from '../../store/queries/applied.ts';
 import { readApps } from '../../store/queries/apps.ts';
 import { readSpec } from '../../store/queries/stored-spec.ts';
+import { didYouMean } from '../../suggest.ts';
 import { iso } from '../rest/convert.ts';
 import type { Services } from '../rest/services.ts';
 import { readBasis } from './basis.ts';
@@ -44,6 +45,11 @@ export async function draftPlan(services: Services, request: FastifyRequest, inp
     for (const job of jobs) await planner.take(app, job.name, job.spec, seenUntil);
   }
   for (const app of apps.values()) await planner.takeUnlisted(app, input.prune);
+
+  for (const { name: app } of [...apps.values()].filter(({ stored }) => !stored)) {
+    const message = `is new to this server.${didYouMean(app, [...known.keys()])}`;
+    planner.plan.warnings.push({ app, job: null, field: null, code: 'new-app', message });
+  }
 
   const draft = { apps, plan: planner.plan };
   const visible = (app: string): boolean => apps.has(app) || request.principal.can('view', known.get(app)?.id);
