@@ -72,7 +72,14 @@ export class OldServer {
   /** Fires every started job once a second, whatever its schedule says. */
   startFiring() {
     this.#loop = (async () => {
-      do await this.#claim().then(() => sleep(200));
+      // On a crowded machine the database may end a slow transaction. It has then claimed nothing.
+      do
+        await this.#claim()
+          .then(
+            (claimed) => this.fired.push(...claimed),
+            () => {},
+          )
+          .then(() => sleep(200));
       while (this.#loop);
     })();
   }
@@ -93,6 +100,7 @@ export class OldServer {
       .transaction()
       .execute(async (on) => {
         await this.query('select * from xxl_job_lock for update', on);
+        const claimed: OldServer['fired'] = [];
         const horizon = Date.now() + LOOK_AHEAD_MS;
         const due = await this.query(
           `select * from xxl_job_info where trigger_status = 1 and trigger_next_time < ${horizon}`,
@@ -101,7 +109,7 @@ export class OldServer {
         for (const { id = 0, job_group, trigger_next_time } of due) {
           let at = Number(trigger_next_time);
           for (; at < horizon; at += 1000) {
-            this.fired.push({ jobId: id, at });
+            claimed.push({ jobId: id, at });
             const ended = { trigger_code: 200, handle_code: 200, trigger_msg: '任务触发类型：Cron触发<br>' };
             await this.query(
               insert('log', { job_group, job_id: id, trigger_time: storedTime(at), ...ended }).slice(0, -2),
@@ -111,6 +119,7 @@ export class OldServer {
           const moved = `trigger_status = 1, trigger_last_time = ${at - 1000}, trigger_next_time = ${at}`;
           await this.query(`update xxl_job_info set ${moved} where id = ${id}`, on);
         }
+        return claimed;
       });
   }
 }

@@ -20,7 +20,7 @@ import { Mover } from './mover.ts';
 import { type Report, reportSchema } from './report.ts';
 import * as schemas from './schemas.ts';
 import type { Source } from './source/source.ts';
-import { Sources, shownUrl } from './source/sources.ts';
+import { jobsInOwn, Sources, shownUrl } from './source/sources.ts';
 
 const BASE = '/api/v1/migration';
 const LAST_REPORT = 'import-report';
@@ -39,11 +39,10 @@ export function migrationRoutes(
   const { database, scheduler } = services;
   const sources = new Sources(server.settings.database);
   const mover = new Mover(services, sources, log, isMyTurn);
-  let jobsOnOffer: Promise<number | null> = Promise.resolve(null);
 
   async function showStatus(): Promise<schemas.MigrationStatus> {
     const apps = await readImportedApps(database);
-    const jobs = apps.length === 0 ? await jobsOnOffer : null;
+    const jobs = apps.length === 0 ? await jobsInOwn(database) : null;
     return {
       offer: jobs === null ? null : { jobs },
       apps: apps.map(({ name, stage, stageAt, origin: { url, zone, starts }, waiting }) => ({
@@ -153,7 +152,6 @@ export function migrationRoutes(
   );
 
   return () => {
-    jobsOnOffer = sources.jobsInOwn();
     const offering = showStatus()
       .then(({ offer }) => {
         const advice = 'Import them in the console, or with: belfry import xxl-job self --zone ZONE';

@@ -1,7 +1,7 @@
 import { type Kysely, type RawBuilder, sql } from 'kysely';
 import { pino } from 'pino';
 import { Problem } from '../../../problem.ts';
-import { StoreError } from '../../../store/database.ts';
+import { type Database, StoreError } from '../../../store/database.ts';
 import type { Backend } from '../../../store/drivers/backend.ts';
 import { kyselyOn } from '../../../store/drivers/lanes.ts';
 import { parseServerUrl } from '../../../store/drivers/server-url.ts';
@@ -17,6 +17,8 @@ export type Sql = RawBuilder<unknown>;
 export function idList(ids: readonly string[]): Sql {
   return sql.raw(`(${ids.filter((id) => /^\d+$/.test(id)).join(',') || 'null'})`);
 }
+
+export const ownSchema = (kind: Database['kind']): Sql => (kind === 'mysql' ? sql`database()` : sql`current_schema()`);
 
 /** XXL-JOB's MySQL or PostgreSQL database. Reads use a connection that the server keeps from writing. */
 export class LiveDatabase {
@@ -47,7 +49,7 @@ export class LiveDatabase {
   }
 
   async #findTables(): Promise<void> {
-    const schema = this.#isMysql ? sql`database()` : sql`current_schema()`;
+    const schema = ownSchema(this.#backend.lanes.read.dialect.kind);
     const columns = await this.query<{ owner: string; name: string }>(sql`
       select table_name as owner, column_name as name from information_schema.columns
       where table_schema = ${schema} and lower(table_name) like 'xxl%' order by table_name desc`);

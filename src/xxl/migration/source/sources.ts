@@ -1,7 +1,9 @@
 import { sql } from 'kysely';
 import { Problem } from '../../../problem.ts';
+import type { Database } from '../../../store/database.ts';
 import { parseServerUrl } from '../../../store/drivers/server-url.ts';
-import { LiveDatabase } from './live-database.ts';
+import { LiveDatabase, ownSchema } from './live-database.ts';
+import { tableNamed } from './source.ts';
 
 /** In place of a URL: the database in which Belfry keeps its own tables. */
 export const SELF = 'self';
@@ -27,17 +29,18 @@ export class Sources {
     this.#line = done.catch(() => {});
     return done;
   }
+}
 
-  /** How many jobs XXL-JOB has in Belfry's own database. Null if its tables are not there. */
-  async jobsInOwn(): Promise<number | null> {
-    try {
-      const [row] = await this.use(SELF, (old) => old.query(sql`select count(*) as jobs from ${old.table('info')}`));
-      return Number(row?.jobs);
-    } catch (error) {
-      if (error instanceof Problem) return null;
-      throw error;
-    }
-  }
+/** How many jobs XXL-JOB has in Belfry's own database. Null if its tables are not there. */
+export async function jobsInOwn({ kind, read }: Database): Promise<number | null> {
+  if (kind === 'sqlite') return null;
+  const { rows: tables } = await sql<{ name: string }>`
+    select table_name as name from information_schema.tables
+    where table_schema = ${ownSchema(kind)} and lower(table_name) like 'xxl%' order by table_name`.execute(read);
+  const table = tables.find(({ name }) => tableNamed(name) === 'info');
+  if (!table) return null;
+  const { rows } = await sql<{ jobs: number }>`select count(*) as jobs from ${sql.id(table.name)}`.execute(read);
+  return rows[0]?.jobs ?? null;
 }
 
 /** Without the password and options. */
