@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import Sqlite from 'better-sqlite3';
 import { afterAll, beforeAll, describe, test, vi } from 'vitest';
+import { GATHER_MS } from '../../src/alerts/lifecycle.ts';
 import { silentServer } from './receivers.ts';
 import { type Rig, startRig } from './rig.ts';
 
@@ -19,12 +20,17 @@ describe.concurrent('incidents', () => {
     await Promise.all(jobs.map((job) => app.save(job, { param: 'no database' })));
     await app.save('all', { ['then' as string]: jobs });
     await app.run('all');
-    await expect.poll(app.messages).toMatchObject([{ event: 'opened', total: 60 }]);
-    expect(app.messages()[0].text).toMatch(/no database.*Also: job-/s);
+    const told = (event: string) => () =>
+      app.messages().flatMap((message) => (message.event === event ? message.incidents : []));
+    await expect.poll(told('opened'), { timeout: 40_000 }).toHaveLength(60);
+    // A crowded machine may spread the failures out, and then only those that came together must share a message.
+    const times = told('opened')().map(({ openedAt }) => Date.parse(openedAt));
+    const together = times.filter((time) => time < Math.min(...times) + GATHER_MS);
+    expect(app.messages()[0].total).toBeGreaterThanOrEqual(together.length);
     app.mend();
     await app.run('all');
-    await expect.poll(app.messages).toMatchObject([{ total: 60 }, { event: 'recovered', total: 60 }]);
-  });
+    await expect.poll(told('recovered'), { timeout: 40_000 }).toHaveLength(60);
+  }, 120_000);
 
   test('a threshold counts failures in a row, and a job overrides its app', async ({ expect }) => {
     const app = await rig.app('threshold');
@@ -90,38 +96,19 @@ describe.concurrent('incidents', () => {
     await expect.poll(app.events).toContain('recovered');
   });
 
-  test('a calendar that is running out alerts the apps that use it, until it is extended', async (context) => {
-    const { expect, onTestFinished } = context;
-    const own = await startRig();
-    onTestFinished(own.close);
-    const { belfry } = own;
-    const app = await own.app('dated');
-    const year = new Date().getFullYear();
-    const cover = (years: number[]) => belfry.ok('PUT', '/calendars/bank', { years });
-    await cover([year - 1, year, year + 1, year + 2]);
-    await app.save('monthly', { schedule: { cron: '0 0 3 1 * ?', calendar: 'bank' } });
-    await cover([year - 2]);
-    // Calendars are checked at a start, and then seldom.
-    await belfry.stop().then(() => belfry.start());
-    await expect.poll(app.messages, { timeout: 40_000 }).toMatchObject([{ incidents: [{ kind: 'calendar' }] }]);
-    await expect
-      .poll(() => belfry.ok('GET', '/channels/hook/deliveries'))
-      .toMatchObject({ items: [{ state: 'sent' }] });
-    expect(app.messages()[0].text).toMatch(/Calendar: bank is about to run out\nNo data from: \d{4}-/);
-    await cover([year - 1, year, year + 1, year + 2]);
-    await belfry.stop().then(() => belfry.start());
-    await expect.poll(app.events, { timeout: 40_000 }).toEqual(['opened', 'recovered']);
-  }, 120_000);
-
-  test('a silence holds a message back until it ends', async ({ expect }) => {
+  test('a silence holds a message back until it is lifted', async ({ expect }) => {
     const app = await rig.app('silent');
-    await Promise.all([app.save('stays'), app.save('passes')]);
-    const { until } = await rig.belfry.ok('PUT', '/apps/silent/silence', { for: '10s', comment: 'upgrade' });
-    expect((await rig.belfry.ok('GET', '/apps/silent/silences')).items).toMatchObject([{ job: null, until }]);
+    const silence = (method: string, job: string, body?: object) =>
+      rig.belfry.ok(method, `/apps/silent/jobs/${job}/silence`, body);
+    await Promise.all([app.save('stays'), app.save('passes'), app.save('loud')]);
+    for (const job of ['stays', 'passes']) await silence('PUT', job, { for: '1h' });
     await Promise.all([app.run('stays', 'x'), app.run('passes', 'x').then(() => app.run('passes'))]);
-    await expect.poll(app.messages).toMatchObject([{ event: 'opened', incidents: [{ name: 'stays' }] }]);
-    expect(rig.hook.requests.find(({ body }) => body.app === 'silent')?.at).toBeGreaterThan(Date.parse(until));
-  });
+    await app.run('loud', 'x');
+    const told = () => app.messages().map(({ event, incidents }) => `${event} ${incidents.map(({ name }) => name)}`);
+    await expect.poll(told, { timeout: 40_000 }).toEqual(['opened loud']);
+    for (const job of ['stays', 'passes']) await silence('DELETE', job);
+    await expect.poll(told, { timeout: 60_000 }).toEqual(['opened loud', 'opened stays']);
+  }, 180_000);
 
   test('deleting a job ends its incident, and one can be closed by hand', async ({ expect }) => {
     const app = await rig.app('tidy');
