@@ -79,6 +79,21 @@ export const REASONS = {
 } as const;
 export type Reason = keyof typeof REASONS;
 
+export const FAILURES = ['delivery', 'handler', 'lost'] as const;
+export type Failure = (typeof FAILURES)[number];
+
+const UNDELIVERED: ReadonlySet<Reason> = new Set(['no-executor', 'no-handler', 'bad-token', 'refused']);
+
+/** The kind of failure that a failed run's reason stands for. What goes wrong in the job itself counts as `handler`. */
+export function failureOf(reason: Reason): Failure {
+  if (reason === 'lost') return 'lost';
+  return UNDELIVERED.has(reason) ? 'delivery' : 'handler';
+}
+
+export function reasonsOf(failure: Failure): Reason[] {
+  return (Object.keys(REASONS) as Reason[]).filter((reason) => failureOf(reason) === failure);
+}
+
 export interface RunRecord {
   readonly id: number;
   readonly jobId: number;

@@ -1,7 +1,8 @@
 /** Counts the runs that this node has stored, in a bounded number of series. */
 import type { Output } from '../engine/output.ts';
+import { failureOf } from '../engine/records.ts';
 import type { Run } from '../engine/state/run.ts';
-import type { Outcome } from '../store/insights/tables.ts';
+import { OUTCOME_OF_FAILURE, type Outcome } from '../store/insights/tables.ts';
 import { Histogram } from './histogram.ts';
 
 /** An app has 39 series and a job 6, so that these caps keep the whole under 5,000. */
@@ -40,13 +41,8 @@ export interface JobCounts {
   succeededAt: number;
 }
 
-/** The same division as in reports. */
 function outcomeOf({ state, reason }: Run): Outcome {
-  if (state !== 'failed') return state as Outcome;
-  if (reason === 'lost') return 'lost';
-  return reason === 'handler' || reason === 'timeout' || reason === 'step' || reason === 'rejected'
-    ? 'failed'
-    : 'undelivered';
+  return state === 'failed' && reason ? OUTCOME_OF_FAILURE[failureOf(reason)] : (state as Outcome);
 }
 
 export class RunCounts {

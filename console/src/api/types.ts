@@ -15,7 +15,7 @@ export type * from '../../../src/api/rest/schemas/server.ts';
 export type * from '../../../src/api/workflows/schemas.ts';
 export type { Route } from '../../../src/engine/action-spec.ts';
 export type { JobSpec } from '../../../src/engine/job-spec.ts';
-export type { Reason, RunCause, RunState } from '../../../src/engine/records.ts';
+export type { Failure, Reason, RunCause, RunState } from '../../../src/engine/records.ts';
 export type { ScriptLanguage } from '../../../src/links/link.ts';
 export type { ScheduleSpec } from '../../../src/schedule/schedule-spec.ts';
 export type { NoteCode, Report } from '../../../src/xxl/migration/report.ts';

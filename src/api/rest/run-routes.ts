@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { REASONS, type Reason, type RunState } from '../../engine/records.ts';
+import { type RunState, reasonsOf } from '../../engine/records.ts';
 import { Problem } from '../../problem.ts';
 import { readApps } from '../../store/queries/apps.ts';
 import { findJobs, type StoredJob } from '../../store/queries/jobs.ts';
@@ -27,7 +27,7 @@ import {
   startRunHeaders,
 } from './schemas/runs.ts';
 import type { Services } from './services.ts';
-import { failureOf, showAttempt, showRun, summariseRun } from './show-run.ts';
+import { showAttempt, showRun, summariseRun } from './show-run.ts';
 
 const tags = ['Runs'];
 
@@ -150,6 +150,6 @@ function filterOf({ state, reason, cause, failure, from, before }: RunsQuery): O
   const filter = { states: state, reasons: reason, causes: cause, from: epochMs(from), before: epochMs(before) };
   if (!failure) return filter;
   const states: RunState[] = !state || state.includes('failed') ? ['failed'] : [];
-  const reasons = (reason ?? (Object.keys(REASONS) as Reason[])).filter((each) => failureOf(each) === failure);
+  const reasons = reasonsOf(failure).filter((each) => !reason || reason.includes(each));
   return { ...filter, states, reasons };
 }

@@ -1,6 +1,6 @@
 import type { ActionSpec } from '../../engine/action-spec.ts';
 import type { JobSpec } from '../../engine/job-spec.ts';
-import { type AttemptRecord, REASONS, type Reason, type RunRecord } from '../../engine/records.ts';
+import { type AttemptRecord, failureOf, REASONS, type Reason, type RunRecord } from '../../engine/records.ts';
 import { cutTo, MAX_RESULT_CHARACTERS } from '../../links/result-text.ts';
 import { findVersion } from '../../store/queries/job-versions.ts';
 import type { Reader } from '../../store/queries/reader.ts';
@@ -8,22 +8,10 @@ import { type DescribedRun, describeRuns, readAttempts } from '../../store/queri
 import { notFound } from '../http/guard.ts';
 import { cursorOf, iso } from './convert.ts';
 import { requireRun } from './lookups.ts';
-import type { Attempt, Failure, Run, RunSummary } from './schemas/runs.ts';
+import type { Attempt, Run, RunSummary } from './schemas/runs.ts';
 
 const ATTEMPTS_WITH_RUN = 1000;
 const MESSAGE_IN_SUMMARY = 500;
-
-/** A run that failed for any other reason never reached a handler. */
-const FAILURE_OF: Partial<Record<Reason, Failure>> = {
-  handler: 'handler',
-  timeout: 'handler',
-  step: 'handler',
-  lost: 'lost',
-};
-
-export function failureOf(reason: Reason): Failure {
-  return FAILURE_OF[reason] ?? 'delivery';
-}
 
 export function startOf(text: string | null | undefined, length: number): string | null {
   return text?.slice(0, length).replace(/\p{Surrogate}$/u, '') ?? null;

@@ -1,7 +1,8 @@
 /** Has the database sum up runs, so that one row comes back for each kind of run and not for each run. */
 import { type Expression, type SqlBool, sql } from 'kysely';
+import { reasonsOf } from '../../engine/records.ts';
 import type { Reader } from '../queries/reader.ts';
-import { BAND_NAMES, BANDS, type Band, type Outcome, type Tally } from './tables.ts';
+import { BAND_NAMES, BANDS, type Band, OUTCOME_OF_FAILURE, type Outcome, type Tally } from './tables.ts';
 import { QUARTER_MS } from './tally.ts';
 
 export interface RunGroup {
@@ -25,6 +26,10 @@ export interface RunGroup {
 const BEGAN = `case when attempt_state <> 'unsent' then sent_at
   when state = 'succeeded' or reason = 'step' then listed_at end`;
 const DURATION = `case when ended_at > (${BEGAN}) then ended_at - (${BEGAN}) when (${BEGAN}) is not null then 0 end`;
+const FAILED_OUTCOMES = (['delivery', 'lost'] as const).map((failure) => {
+  const reasons = sql.join(reasonsOf(failure).map((reason) => sql.lit(reason)));
+  return sql`when reason in (${reasons}) then ${sql.lit(OUTCOME_OF_FAILURE[failure])}`;
+});
 const BOUNDED_BANDS = BAND_NAMES.slice(0, -1).map((band) => `when ms < ${BANDS[band]} then '${band}'`);
 
 /**
@@ -40,10 +45,7 @@ export async function groupRuns(db: Reader, which: Expression<SqlBool>): Promise
     from (
       select app_id, job_id, listed_at - listed_at % ${quarter} as quarter,
         case when ended_at is null then id end as open_id,
-        case when state <> 'failed' then state
-          when reason in ('handler', 'timeout', 'step') then 'failed'
-          when reason = 'lost' then 'lost'
-          else 'undelivered' end as outcome,
+        case when state <> 'failed' then state ${sql.join(FAILED_OUTCOMES, sql` `)} else 'failed' end as outcome,
         case when serial = 0 then 1 else 0 end as scheduled,
         case when state in ('missed', 'skipped') then detail end as stretch,
         ${sql.raw(DURATION)} as ms

@@ -2,6 +2,8 @@
 export const OUTCOMES = ['succeeded', 'undelivered', 'failed', 'lost', 'cancelled', 'skipped', 'missed'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
+export const OUTCOME_OF_FAILURE = { delivery: 'undelivered', handler: 'failed', lost: 'lost' } as const;
+
 /** The histogram of durations: each column, and the milliseconds below which a run counts in it. */
 export const BANDS = {
   under_10ms: 10,

@@ -1,6 +1,5 @@
 /** A log row stands for a run, with the id and the result of its last attempt. */
-import { failureOf } from '../../api/rest/show-run.ts';
-import { REASONS } from '../../engine/records.ts';
+import { failureOf, REASONS } from '../../engine/records.ts';
 import { findVersion } from '../../store/queries/job-versions.ts';
 import type { Reader } from '../../store/queries/reader.ts';
 import { type DescribedRun, describeRuns } from '../../store/queries/runs.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { actionSpec, paramSpec } from '../../../engine/action-spec.ts';
 import { nameSpec } from '../../../engine/job-spec.ts';
-import { ATTEMPT_STATES, REASONS, type Reason, RUN_CAUSES, RUN_STATES } from '../../../engine/records.ts';
+import { ATTEMPT_STATES, FAILURES, REASONS, type Reason, RUN_CAUSES, RUN_STATES } from '../../../engine/records.ts';
 import { instant, listQuery, wholeNumber } from './common.ts';
 
 export const runParams = z.object({ id: wholeNumber });
@@ -13,9 +13,8 @@ const why = {
 };
 
 const failure = z
-  .enum(['delivery', 'handler', 'lost'])
-  .describe('Whether no executor took it, the handler failed or timed out, or its outcome is unknown.');
-export type Failure = z.output<typeof failure>;
+  .enum(FAILURES)
+  .describe('Whether no executor took it, the job itself failed or timed out, or its outcome is unknown.');
 
 export const attemptAnswer = z
   .object({
