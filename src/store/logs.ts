@@ -47,3 +47,33 @@ export async function readStoredLog({ read }: Database, attemptId: number, fromL
   }
   return { kind: 'page', text, firstLine, nextLine };
 }
+
+/** The last lines of a stored log, or the last before a line. Null if none of them is stored. */
+export async function readStoredTail(
+  { read }: Database,
+  attemptId: number,
+  { last, beforeLine }: { last: number; beforeLine?: number },
+): Promise<LogPage | null> {
+  let query = read.selectFrom('belfry_logs').where('attempt_id', '=', attemptId);
+  if (beforeLine !== undefined) query = query.where('first_line', '<', beforeLine);
+  const rows = await query
+    .select(['first_line', 'line_count', 'content'])
+    .orderBy('first_line', 'desc')
+    .limit(ROWS_PER_PAGE)
+    .execute();
+  if (!rows[0]) return null;
+  const nextLine = Math.min(rows[0].first_line + rows[0].line_count, beforeLine ?? Number.POSITIVE_INFINITY);
+  let firstLine = nextLine;
+  let text = '';
+  for (const row of rows) {
+    const isFull = nextLine - firstLine >= last || text.length >= PAGE_CHARACTERS;
+    if (isFull || row.first_line + row.line_count < firstLine) break;
+    const from = Math.max(row.first_line, nextLine - last);
+    // An executor may count as one line what holds several, so the end of a row is never cut by count alone.
+    const end = firstLine < row.first_line + row.line_count ? firstLine - row.first_line : -1;
+    const lines = row.content.split('\n').slice(from - row.first_line, end);
+    text = `${lines.join('\n')}\n${text}`;
+    firstLine = from;
+  }
+  return { kind: 'page', text, firstLine, nextLine };
+}

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { AttemptRecord } from '../../engine/records.ts';
 import type { LogPage, NoLog } from '../../links/link.ts';
 import { Problem } from '../../problem.ts';
+import { readStoredTail } from '../../store/logs.ts';
 import { findAttempt, isUnderWay } from '../../store/queries/runs.ts';
 import { notFound } from '../http/guard.ts';
 import type { HttpServer } from '../http/http-server.ts';
@@ -13,7 +14,8 @@ import type { Services } from './services.ts';
 
 const LOG_PATH = `${RUN_PATH}/attempts/:attempt/log`;
 
-export function logRoutes(server: HttpServer, { scheduler, database: { read: db } }: Services): void {
+export function logRoutes(server: HttpServer, { scheduler, database }: Services): void {
+  const db = database.read;
   const config = { right: 'view', owner: ownerOfRun(db) } as const;
   const common = { tags: ['Logs'], params: attemptParams };
 
@@ -29,15 +31,20 @@ export function logRoutes(server: HttpServer, { scheduler, database: { read: db 
       config,
       schema: { ...common, summary: "Read an attempt's log", querystring: logQuery, response: { 200: logAnswer } },
     },
-    async ({ params, query: { fromLine } }) => {
+    async ({ params, query: { last, beforeLine, ...query } }) => {
       // The state is read first, so that an attempt that had ended has nothing left to write.
       const { attempt, read } = await openLog(params);
-      const page = await read(fromLine);
+      // An executor cannot be asked where its log ends.
+      const fromLine = last && beforeLine ? Math.max(1, beforeLine - last) : (query.fromLine ?? 1);
+      const tail = last ? await readStoredTail(database, attempt.id, { last, beforeLine }) : null;
+      const page = tail ?? (await read(fromLine));
       const more = isUnderWay(attempt);
       if (page.kind !== 'page') {
-        return { text: '', nextLine: fromLine, more, missing: { code: page.kind, message: page.message } };
+        const missing = { code: page.kind, message: page.message };
+        return { text: '', firstLine: fromLine, nextLine: fromLine, more, missing };
       }
-      return { text: page.text, nextLine: page.nextLine, more: more || page.nextLine > fromLine, missing: null };
+      const { text, firstLine = fromLine, nextLine } = page;
+      return { text, firstLine, nextLine, more: more || nextLine > firstLine, missing: null };
     },
   );
 

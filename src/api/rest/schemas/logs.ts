@@ -4,7 +4,16 @@ import { runParams } from './runs.ts';
 
 export const attemptParams = runParams.extend({ attempt: wholeNumber });
 
-export const logQuery = z.strictObject({ fromLine: wholeNumber.max(2 ** 31 - 1).default(1) });
+const line = wholeNumber.max(2 ** 31 - 1);
+
+export const logQuery = z
+  .strictObject({
+    fromLine: line.optional().describe('Where to start. 1.'),
+    last: line.optional().describe('Start at most so many lines before the end, if Belfry has stored the log.'),
+    beforeLine: line.optional().describe('With `last`, count back from this line instead of the end.'),
+  })
+  .refine(({ fromLine, last }) => !(fromLine && last), { path: ['last'], error: 'cannot go with fromLine' })
+  .refine(({ beforeLine, last }) => !beforeLine || last, { path: ['beforeLine'], error: 'needs last' });
 
 const missing = z
   .object({ code: z.enum(['missing', 'oversized', 'unreachable']), message: z.string() })
@@ -12,14 +21,16 @@ const missing = z
   .describe('Why the log cannot be read.');
 
 export const logAnswer = z.object({
-  text: z.string().describe('Whole lines, starting at `fromLine`.'),
+  text: z.string().describe('Whole lines, starting at `firstLine`.'),
+  firstLine: z.int().describe('Past `fromLine` where the middle of a long log was left out.'),
   nextLine: z.int().describe('The `fromLine` to ask for next.'),
   more: z.boolean().describe('Asking again may bring more lines.'),
   missing,
 });
 export type Log = z.output<typeof logAnswer>;
 
-export const logSearchQuery = logQuery.extend({
+export const logSearchQuery = z.strictObject({
+  fromLine: line.default(1),
   text: z.string().min(1).max(1000).describe('Plain text, matched in any case.'),
   limit: wholeNumber.max(1000).default(100),
 });
