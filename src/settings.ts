@@ -96,6 +96,7 @@ const SETTINGS = {
   adminToken: { spec: text.optional(), secret: true, help: 'an API token with every right' },
   executorToken: { spec: text.optional(), secret: true, help: 'the executor token that all apps share' },
   sessionLifetime: { spec: lifetime.prefault('12h'), takes: 'duration', help: 'how long a sign-in lasts (12h)' },
+  rememberLifetime: { spec: lifetime.prefault('30d'), takes: 'duration', help: 'the same with "Remember me" (30d)' },
 
   tlsCert: { spec: text.optional(), takes: 'file', help: 'PEM certificate chain, to serve HTTPS' },
   tlsKey: { spec: text.optional(), takes: 'file', help: 'PEM private key, to serve HTTPS' },

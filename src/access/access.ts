@@ -29,7 +29,7 @@ export interface Access {
   readonly firstStartSecrets: { readonly adminPassword: string | null; readonly executorToken: string | null };
   /** Null if the secret is unknown, revoked or expired, or its user is disabled. */
   authenticate(kind: 'session' | 'token', secret: string): Promise<Principal | null>;
-  signIn(name: string, password: string, origin: string | null): Promise<Session>;
+  signIn(name: string, password: string, origin: string | null, remember?: boolean): Promise<Session>;
   signOut(principal: Principal, by: Actor): Promise<void>;
   /** Adds a refusal to the audit trail, in the background and at a bounded rate. */
   recordRefusal(refusal: Refusal): void;
@@ -127,9 +127,9 @@ export async function openAccess({ database, settings, log }: AccessOptions): Pr
     identifyExecutor: (token) => keyring.identify(token),
     firstStartSecrets: { adminPassword, executorToken },
     authenticate: (kind, secret) => credentials.authenticate(kind, secret),
-    async signIn(name, password, origin) {
+    async signIn(name, password, origin, remember) {
       await applySuppliedPassword();
-      return signIns.withPassword(name, password, origin);
+      return signIns.withPassword(name, password, origin, remember);
     },
     signOut: (principal, by) => credentials.endSession(principal, by),
     recordRefusal,

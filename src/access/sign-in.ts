@@ -61,7 +61,7 @@ export class SignIn {
   }
 
   /** A local user's name is never looked up in the directory. */
-  async withPassword(typedName: string, password: string, origin: string | null): Promise<Session> {
+  async withPassword(typedName: string, password: string, origin: string | null, remember = false): Promise<Session> {
     const { database, askDirectory } = this.#parts;
     const name = userNameSpec.safeParse(typedName).data;
     const user = name === undefined ? undefined : await findUser(database.read, name);
@@ -71,11 +71,11 @@ export class SignIn {
       const guess = guessAt(name, user, origin);
       if (askDirectory && (!user || user.source === 'ldap')) {
         const person = await this.#limited(this.#directoryTurns, guess, () => askDirectory(name, password));
-        if (person) return this.#admitExternal(person, origin);
+        if (person) return this.#admitExternal(person, origin, remember);
       } else if ((await this.#matches(guess, password, user)) && user) {
         const password_hash = isImported(user.password_hash) && (await this.#parts.passwords.hash(password));
         return database.write.transaction().execute(async (transaction) => {
-          const session = await this.#admit(transaction, user, origin);
+          const session = await this.#admit(transaction, user, origin, remember);
           const users = transaction.updateTable('belfry_users').where('id', '=', user.id);
           if (password_hash) await users.set({ password_hash }).execute();
           return session;
@@ -88,7 +88,7 @@ export class SignIn {
   /** `vouch` asks the provider who has come back from it. */
   async withProvider(vouch: () => Promise<ExternalUser>, origin: string | null): Promise<Session> {
     const person = await this.#audited(undefined, origin, vouch);
-    return this.#audited(foldName(person.name), origin, () => this.#admitExternal(person, origin));
+    return this.#audited(foldName(person.name), origin, () => this.#admitExternal(person, origin, false));
   }
 
   /** Throws unless this is the user's password. Wrong guesses count as they do at sign-in. */
@@ -125,7 +125,7 @@ export class SignIn {
     }
   }
 
-  async #admitExternal(person: ExternalUser, origin: string | null): Promise<Session> {
+  async #admitExternal(person: ExternalUser, origin: string | null, remember: boolean): Promise<Session> {
     const { database, settings } = this.#parts;
     const { id } = await findOrEnrol(database, person, origin);
     const grants = grantsOfGroups(settings.groupRoles, person.groups);
@@ -135,11 +135,11 @@ export class SignIn {
       const user = await transaction.selectFrom('belfry_users').selectAll().where('id', '=', id).executeTakeFirst();
       if (!user || user.disabled) throw new Problem('unauthenticated', 'user-disabled', 'This user is disabled.');
       await applyGroupGrants(transaction, user, grants, actor(user.name, origin));
-      return this.#admit(transaction, user, origin);
+      return this.#admit(transaction, user, origin, remember);
     });
   }
 
-  async #admit(transaction: Kysely<Tables>, user: User, origin: string | null): Promise<Session> {
+  async #admit(transaction: Kysely<Tables>, user: User, origin: string | null, remember: boolean): Promise<Session> {
     // The user may have been disabled, or the password changed, while it was being checked.
     const { numUpdatedRows } = await transaction
       .updateTable('belfry_users')
@@ -151,7 +151,8 @@ export class SignIn {
     if (!numUpdatedRows) throw wrongPassword();
     const change = { action: 'session.start', target: user.name, after: { source: user.source } };
     await writeAudit(transaction, actor(user.name, origin), change);
-    return startSession(transaction, user.id, this.#parts.settings.sessionLifetime);
+    const { sessionLifetime, rememberLifetime } = this.#parts.settings;
+    return startSession(transaction, user.id, Math.max(sessionLifetime, remember ? rememberLifetime : 0));
   }
 }
 

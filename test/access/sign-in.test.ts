@@ -82,6 +82,16 @@ describe('session cookies', () => {
     await expect.poll(async () => (await session('GET /me')).status).toBe(401);
   });
 
+  test('last longer when asked to remember, and still end at sign-out', async () => {
+    const { client, password } = await signedIn({ rememberLifetime: '3d' });
+    const { body, headers } = await client({})('POST /session', { name: 'admin', password, remember: true });
+    expect((Date.parse(body.expiresAt) - Date.now()) / 86_400_000).toBeCloseTo(3, 1);
+    const remembered = client({ cookie: String(headers['set-cookie']).split(';')[0] });
+    expect((await remembered('GET /me')).status).toBe(200);
+    await remembered('DELETE /session');
+    expect((await remembered('GET /me')).status).toBe(401);
+  });
+
   test('are refused from other origins, even of the same site', async () => {
     const { session, client, admin, password, audited } = await signedIn({ publicUrl: 'https://ops.example.com' });
     const elsewhere: Record<string, string>[] = [

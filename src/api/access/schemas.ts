@@ -14,7 +14,11 @@ export const signInMethodsSchema = z.object({
 });
 export type SignInMethods = z.output<typeof signInMethodsSchema>;
 
-export const signInSchema = z.strictObject({ name: z.string(), password: z.string() });
+export const signInSchema = z.strictObject({
+  name: z.string(),
+  password: z.string(),
+  remember: z.boolean().default(false).describe('Asks for the longer session of `remember-lifetime`.'),
+});
 export type SignInInput = z.input<typeof signInSchema>;
 
 export const sessionSchema = z.object({ expiresAt: instant });

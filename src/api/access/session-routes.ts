@@ -30,7 +30,7 @@ export function addSessionRoutes(server: HttpServer): void {
       schema: { tags, summary: 'Sign in, and get a cookie', body: signInSchema, response: { 200: sessionSchema } },
     },
     async ({ body }, reply) => {
-      const { expiresAt } = await signIn(reply, body.name, body.password);
+      const { expiresAt } = await signIn(reply, body.name, body.password, body.remember);
       return { expiresAt: iso(expiresAt) };
     },
   );

@@ -37,8 +37,8 @@ export function setSessionCookies(reply: FastifyReply, session: Session | null):
 }
 
 /** Checks a password and sets the route's session cookies. Throws a `Problem` if it is wrong or guessed too often. */
-export async function signIn(reply: FastifyReply, name: string, password: string): Promise<Session> {
-  const session = await reply.server.access.signIn(name, password, reply.request.ip);
+export async function signIn(reply: FastifyReply, name: string, password: string, remember: boolean): Promise<Session> {
+  const session = await reply.server.access.signIn(name, password, reply.request.ip, remember);
   setSessionCookies(reply, session);
   return session;
 }

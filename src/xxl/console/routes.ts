@@ -33,9 +33,13 @@ function sessionCalls(server: FastifyInstance, family: { login: string; logout: 
   serve(server, {
     ...common,
     paths: [family.login],
-    form: z.object({ userName: z.string().min(1).max(255), password: z.string().min(1).max(1024) }),
-    async handle({ userName, password }, request, reply) {
-      await signIn(reply, userName, password);
+    form: z.object({
+      userName: z.string().min(1).max(255),
+      password: z.string().min(1).max(1024),
+      ifRemember: z.string().optional(),
+    }),
+    async handle({ userName, password, ifRemember }, request, reply) {
+      await signIn(reply, userName, password, ifRemember === 'on');
       return success(request);
     },
   });
