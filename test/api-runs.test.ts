@@ -144,6 +144,33 @@ describe.each(DATABASE_KINDS)('runs and logs over REST on %s', (kind) => {
     expect(await api.all('/runs?job=one-time')).toMatchObject([{ plannedAt: at, cause: 'schedule' }]);
   });
 
+  test('a purge keeps the newest runs of a job or of an app, and leaves other apps alone', async () => {
+    await api.server.executor({ app: 'purged', handlers: { echo: () => 'done' } });
+    const other = await runReaches((await run('kept', { handler: 'echo' })).id, 'succeeded');
+    const made = [];
+    for (const job of ['a', 'b', 'a', 'b', 'a']) {
+      await ok('PUT', `/apps/purged/jobs/${job}`, { handler: 'echo' });
+      made.unshift((await runReaches((await ok('POST', `/apps/purged/jobs/${job}/runs`)).id, 'succeeded')).id);
+    }
+    for (const query of ['', 'keep=0', `keep=1&before=${other.plannedAt}`]) {
+      expect(await call('DELETE', `/apps/purged/runs?${query}`)).toEqual(problem(400, 'invalid-input'));
+    }
+    expect(await ok('DELETE', '/apps/purged/runs?keep=6')).toEqual({ removed: 0 });
+    expect(await ok('DELETE', '/apps/purged/jobs/a/runs?keep=2')).toEqual({ removed: 1 });
+    expect(await ok('DELETE', '/apps/purged/runs?keep=2')).toEqual({ removed: 2 });
+    expect(await ids('app=purged')).toEqual(made.slice(0, 2));
+    expect(await ok('DELETE', '/apps/purged/runs?before=2099-01-01T00:00:00Z')).toEqual({ removed: 2 });
+    expect(await ids('app=shop&job=kept')).toEqual([other.id]);
+  });
+
+  test('a job that is refused leaves no new app behind', async () => {
+    const put = (job, headers = {}) => call('PUT', '/apps/unborn/jobs/work', { handler: 'echo', ...job }, headers);
+    expect(await put({ schedule: { at: '2020-01-01T00:00:00Z' } })).toEqual(problem(400, 'no-future-fire'));
+    expect((await put({ schedule: { cron: '0 0 9 * * ?', calendar: 'unknown' } })).status).toBeGreaterThanOrEqual(400);
+    expect(await put({}, { 'if-match': '"3"' })).toEqual(problem(409, 'version-conflict'));
+    expect(await call('GET', '/apps/unborn')).toEqual(problem(404, 'app-not-found'));
+  });
+
   test('a log is read to its end, searched and downloaded', async () => {
     const { id } = await runReaches((await run('noisy', { handler: 'fail' })).id, 'failed');
     const path = `/runs/${id}/attempts/${id}/log`;
@@ -152,6 +179,7 @@ describe.each(DATABASE_KINDS)('runs and logs over REST on %s', (kind) => {
     expect(log.text).toContain('余额不足');
     expect(await ok('GET', `${path}?fromLine=${log.nextLine}`)).toEqual({
       text: '',
+      firstLine: log.nextLine,
       nextLine: log.nextLine,
       more: false,
       missing: null,

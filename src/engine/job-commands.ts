@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '../problem.ts';
 import { requireCalendar } from '../schedule/calendar/calendar.ts';
+import type { ScheduleSetting } from '../schedule/schedule.ts';
 import type { Actor, Command, Outcome } from './commands.ts';
 import { moveCursor, planAfresh } from './cursors.ts';
 import { define } from './definition.ts';
@@ -29,8 +30,11 @@ function same(a: unknown, b: unknown): boolean {
   return isDeepStrictEqual(JSON.parse(JSON.stringify(a ?? null)), JSON.parse(JSON.stringify(b ?? null)));
 }
 
+/** All that a check needs of an app, so that a job can be checked before its app exists. */
+type Circumstances = { readonly now: number; readonly env: ScheduleSetting };
+
 /** Refuses a schedule that would never fire, unless the job is live with it already. */
-export function requireFutureFire(app: App, job: Job | undefined, spec: JobSpec): void {
+export function requireFutureFire(app: Circumstances, job: Job | undefined, spec: JobSpec): void {
   const kept = job !== undefined && same(job.spec.schedule, spec.schedule);
   if (!spec.enabled || (kept && job.isLive)) return;
   const anchorAt = kept ? job.anchorAt : app.now;
@@ -55,12 +59,17 @@ function forAudit({ version, spec }: Job): unknown {
   return JSON.parse(JSON.stringify({ version, ...spec }, sizeOfScript));
 }
 
-export function saveJob(app: App, ask: Command<'save-job'>, by: Actor, facts: Facts): Outcome<'save-job'> {
+/** Throws whatever saving would. */
+export function checkSave(app: Circumstances, job: Job | undefined, ask: Command<'save-job'>): void {
   requireCalendar(app.env.calendars, ask.spec.schedule);
-  const named = app.jobs.get(facts.jobId ?? 0);
-  const job = ask.renameOnClash ? undefined : named;
   checkVersion(job, ask.name, ask.expectVersion);
   requireFutureFire(app, job, ask.spec);
+}
+
+export function saveJob(app: App, ask: Command<'save-job'>, by: Actor, facts: Facts): Outcome<'save-job'> {
+  const named = app.jobs.get(facts.jobId ?? 0);
+  const job = ask.renameOnClash ? undefined : named;
+  checkSave(app, job, ask);
   if (job) {
     const created = job.archivedAt !== null;
     editJob(app, job, ask.spec, by);

@@ -1,3 +1,4 @@
+import type { FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { findVersion, readVersions, type VersionEntry } from '../../store/queries/job-versions.ts';
 import { actorOf, notFound } from '../http/guard.ts';
@@ -5,9 +6,13 @@ import type { HttpServer } from '../http/http-server.ts';
 import { listOf, pageOf, readCursor } from '../http/paging.ts';
 import { iso } from './convert.ts';
 import { JOB_PATH, jobInPath } from './lookups.ts';
+import { type History, purgeHistory } from './purging.ts';
+import { appParams } from './schemas/apps.ts';
 import { listQuery } from './schemas/common.ts';
 import {
   jobParams,
+  type Purged,
+  type PurgeQuery,
   purgeAnswer,
   purgeQuery,
   type VersionSummary,
@@ -20,7 +25,9 @@ import type { Services } from './services.ts';
 const tags = ['Jobs'];
 
 /** A job's past, which it keeps when it is deleted. */
-export function historyRoutes(server: HttpServer, { scheduler, database: { read: db } }: Services): void {
+export function historyRoutes(server: HttpServer, services: Services): void {
+  const db = services.database.read;
+
   server.get(
     `${JOB_PATH}/versions`,
     {
@@ -55,22 +62,25 @@ export function historyRoutes(server: HttpServer, { scheduler, database: { read:
     },
   );
 
+  async function purge(request: FastifyRequest, history: History, { before, keep }: PurgeQuery): Promise<Purged> {
+    const rule = before === undefined ? { keep: keep as number } : { before: Date.parse(before) };
+    return { removed: await purgeHistory(services, history, rule, actorOf(request)) };
+  }
+  const purging = { tags, querystring: purgeQuery, response: { 200: purgeAnswer } };
+
   server.delete(
     `${JOB_PATH}/runs`,
-    {
-      config: { right: 'own' },
-      schema: {
-        summary: "Purge a job's history",
-        tags,
-        params: jobParams,
-        querystring: purgeQuery,
-        response: { 200: purgeAnswer },
-      },
-    },
+    { config: { right: 'own' }, schema: { ...purging, summary: "Purge a job's history", params: jobParams } },
     async (request) => {
-      const job = await jobInPath(db, request, { orArchived: true });
-      return { removed: await scheduler.purge(job.id, Date.parse(request.query.before), actorOf(request)) };
+      const { id } = await jobInPath(db, request, { orArchived: true });
+      return purge(request, { scope: [request.appId], job: { id, appId: request.appId } }, request.query);
     },
+  );
+
+  server.delete(
+    '/api/v1/apps/:app/runs',
+    { config: { right: 'own' }, schema: { ...purging, summary: "Purge an app's history", params: appParams } },
+    (request) => purge(request, { scope: [request.appId] }, request.query),
   );
 }
 

@@ -1,4 +1,7 @@
 import type { z } from 'zod';
+import { CalendarShelf } from '../../calendars/shelf.ts';
+import type { Actor, Command } from '../../engine/commands.ts';
+import { checkSave } from '../../engine/job-commands.ts';
 import { type JobSpec, jobSpec, scriptsIn } from '../../engine/job-spec.ts';
 import { findJobs, readJobs, searchJobs } from '../../store/queries/jobs.ts';
 import type { AppScope } from '../../store/queries/reader.ts';
@@ -43,6 +46,13 @@ export function jobRoutes(server: HttpServer, { scheduler, database: { read: db 
     const [job] = await readJobs(db, [jobId]);
     if (!job) throw notFound('job');
     return showJob(job);
+  }
+
+  /** The job is checked first, so that one which is refused leaves no empty app behind. */
+  async function createAppFor(save: Command<'save-job'>, app: string, by: Actor): Promise<number> {
+    const env = { zone: scheduler.zone, calendars: await CalendarShelf.read(db) };
+    checkSave({ env, now: Date.now() }, undefined, save);
+    return scheduler.ensureApp(app, by);
   }
 
   server.get(
@@ -99,8 +109,9 @@ export function jobRoutes(server: HttpServer, { scheduler, database: { read: db 
         expectVersion ??= current?.version;
         await demandRightsToSave(db, request, spec, current?.spec);
       }
-      const appId = request.appId === NEW_APP ? await scheduler.ensureApp(app, by) : request.appId;
-      const { jobId } = await scheduler.command(appId, { kind: 'save-job', name, spec, expectVersion }, by);
+      const save = { kind: 'save-job', name, spec, expectVersion } as const;
+      const appId = request.appId === NEW_APP ? await createAppFor(save, app, by) : request.appId;
+      const { jobId } = await scheduler.command(appId, save, by);
       const job = await answer(jobId);
       reply.header('etag', `"${job.version}"`);
       return job;

@@ -2,13 +2,14 @@ import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import type { Right } from '../../access/rights.ts';
 import { actorOf, demand, notFound, type Owner } from '../../api/http/guard.ts';
+import { type History, type PurgeRule, purgeHistory } from '../../api/rest/purging.ts';
 import type { Services } from '../../api/rest/services.ts';
 import type { RunState } from '../../engine/records.ts';
 import { Problem } from '../../problem.ts';
 import { parseInstant } from '../../schedule/instant.ts';
-import { jobIdsIn, readJobs } from '../../store/queries/jobs.ts';
-import type { Reader, Source } from '../../store/queries/reader.ts';
-import { eachRun, type RunFilter } from '../../store/queries/run-search.ts';
+import { readJobs } from '../../store/queries/jobs.ts';
+import type { Reader } from '../../store/queries/reader.ts';
+import { eachRun } from '../../store/queries/run-search.ts';
 import { findAttempt, findRun, isUnderWay } from '../../store/queries/runs.ts';
 import type { RunRow } from '../../store/tables.ts';
 import { fieldOf, serve } from './calls.ts';
@@ -34,7 +35,8 @@ const RUNS_KEPT: Record<number, number> = { 5: 1000, 6: 10_000, 7: 30_000, 8: 10
 
 const selection = { jobGroup: idOrAll, jobId: idOrAll };
 
-export function logCalls(server: FastifyInstance, { scheduler, database }: Services): void {
+export function logCalls(server: FastifyInstance, services: Services): void {
+  const { scheduler, database } = services;
   const db = database.read;
   const logIn = (field: string): Owner => ({
     of: 'run',
@@ -100,12 +102,7 @@ export function logCalls(server: FastifyInstance, { scheduler, database }: Servi
     form: z.object({ ...selection, type: id.refine((type) => type <= 9, 'must be 1 to 9') }),
     async handle(form, request) {
       if (form.jobGroup <= 0 && form.jobId <= 0) demand(request, 'own');
-      const filter = await selected(db, request, form, 'own');
-      const before = await clearedBefore(database, filter, form.type);
-      if (before !== null) {
-        const jobIds = filter.job ? [filter.job.id] : await jobIdsIn(db, filter.scope);
-        for (const jobId of jobIds) await scheduler.purge(jobId, before, actorOf(request));
-      }
+      await purgeHistory(services, await selected(db, request, form, 'own'), ruleOf(form.type), actorOf(request));
       return success(request);
     },
   });
@@ -121,7 +118,7 @@ async function selected(
   request: FastifyRequest,
   { jobGroup, jobId }: { jobGroup: number; jobId: number },
   right: Right,
-): Promise<Pick<RunFilter, 'scope' | 'job'>> {
+): Promise<History> {
   if (jobId <= 0) return { scope: await groupScope(db, request, jobGroup, right) };
   const [job] = await readJobs(db, [jobId]);
   if (!job) throw notFound('job');
@@ -129,20 +126,11 @@ async function selected(
   return { scope: [job.appId], job };
 }
 
-/** Null if there is nothing to clear. */
-async function clearedBefore(database: Source, filter: RunFilter, type: number): Promise<number | null> {
-  const kept = RUNS_KEPT[type];
-  if (kept === undefined) {
-    const now = new Date();
-    return now.setUTCMonth(now.getUTCMonth() - (MONTHS_KEPT[type] ?? 0));
-  }
-  let seen = 0;
-  let oldest = Number.POSITIVE_INFINITY;
-  for await (const run of eachRun(database, filter)) {
-    oldest = Math.min(oldest, run.listed_at);
-    if (++seen === kept) return oldest;
-  }
-  return null;
+function ruleOf(type: number): PurgeRule {
+  const keep = RUNS_KEPT[type];
+  if (keep !== undefined) return { keep };
+  const now = new Date();
+  return { before: now.setUTCMonth(now.getUTCMonth() - (MONTHS_KEPT[type] ?? 0)) };
 }
 
 /** Clients put a log straight into a page, since XXL-JOB sends it escaped. */

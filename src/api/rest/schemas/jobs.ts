@@ -79,6 +79,15 @@ export const versionAnswer = versionSummary
   .meta({ id: 'JobVersion' });
 export type JobVersion = z.output<typeof versionAnswer>;
 
-export const purgeQuery = z.strictObject({ before: instant.describe('Ended runs from before this are removed.') });
+export const purgeQuery = z
+  .strictObject({
+    before: instant.optional().describe('Runs that ended before this are removed.'),
+    keep: wholeNumber
+      .max(100_000)
+      .optional()
+      .describe('Runs that ended before the newest so many were due are removed.'),
+  })
+  .refine(({ before, keep }) => (before === undefined) !== (keep === undefined), 'needs either before or keep');
+export type PurgeQuery = z.output<typeof purgeQuery>;
 export const purgeAnswer = z.object({ removed: z.int() });
 export type Purged = z.output<typeof purgeAnswer>;
