@@ -1,4 +1,5 @@
 // Unmodified Java executors, scheduled by the real server.
+
 import { createHash, randomUUID } from 'node:crypto';
 import { appendFile } from 'node:fs/promises';
 import { join } from 'node:path';

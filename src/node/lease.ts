@@ -8,6 +8,7 @@ export const RENEW_MS = 1000;
 const ACT_FOR_MS = LEASE_MS - 1000;
 /** On SQLite the row only shows the node's status. */
 const SOLO_RENEW_MS = 5000;
+const JOIN_TRIES = 10;
 
 export interface LeaseContext {
   readonly nodeId: string;
@@ -38,9 +39,18 @@ export class Lease {
   async take(): Promise<void> {
     const { database, nodeId, status } = this.#context;
     if (this.isSolo) await removeNode(database);
-    const sentAt = performance.now();
-    await addNode(database, nodeId, JSON.stringify(status()));
-    this.#extend(sentAt);
+    // The lease's connection has a short deadline, which a busy machine can miss while everything else starts.
+    for (let tries = 1; ; tries++) {
+      const sentAt = performance.now();
+      try {
+        const known = tries > 1 && (await renewNode(database, nodeId, JSON.stringify(status())));
+        if (!known) await addNode(database, nodeId, JSON.stringify(status()));
+        this.#extend(sentAt);
+        break;
+      } catch (error) {
+        if (tries === JOIN_TRIES) throw error;
+      }
+    }
     this.#duty.wake();
   }
 

@@ -6,7 +6,7 @@ import { Problem } from '../problem.ts';
 import type { CalendarSpec } from '../schedule/calendar/calendar-spec.ts';
 import { auditRow } from './audit-rows.ts';
 import { type Database, StoreError, type Write } from './database.ts';
-import { type AppScope, holdsExactly, inScope, type Reader } from './queries/reader.ts';
+import { type AppScope, among, type Reader } from './queries/reader.ts';
 import type { CalendarRow } from './tables.ts';
 
 export function readCalendars(db: Reader): Promise<CalendarRow[]> {
@@ -25,22 +25,18 @@ export interface CalendarUser {
 
 /** The jobs that are not deleted and name this calendar, or any. */
 export async function jobsOnCalendars(db: Reader, scope: AppScope, name?: string): Promise<CalendarUser[]> {
-  const naming = holdsExactly('spec', name === undefined ? '"calendar":"' : `"calendar":"${name}"`);
   const rows = await db
     .selectFrom('belfry_jobs as job')
     .innerJoin('belfry_apps as app', 'app.id', 'job.app_id')
-    .select(['job.id', 'job.app_id as appId', 'app.name as app', 'job.name as job', 'job.spec'])
-    .where(inScope('job.app_id', scope))
+    .select(['job.id', 'job.app_id as appId', 'app.name as app', 'job.name as job', 'job.calendar', 'job.enabled'])
+    .where('job.calendar', name === undefined ? '>' : '=', name ?? '')
+    // The sum keeps every planner on the index of calendars, and off the app's other jobs.
+    .$if(scope !== null, (query) => query.where(among(sql`job.app_id + 0`, scope ?? [])))
     .where('job.archived_at', 'is', null)
-    .where(naming)
-    .orderBy('job.id')
     .execute();
-  return rows.flatMap(({ spec, ...job }) => {
-    // A label or a header may be called "calendar" too.
-    const { schedule, enabled } = JSON.parse(spec);
-    const calendar: string | undefined = schedule?.calendar;
-    return calendar !== undefined && calendar === (name ?? calendar) ? { ...job, calendar, enabled } : [];
-  });
+  return rows
+    .map((row) => ({ ...row, calendar: row.calendar ?? '', enabled: row.enabled === 1 }))
+    .sort((a, b) => a.id - b.id);
 }
 
 export interface CalendarChange {

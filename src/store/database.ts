@@ -1,4 +1,4 @@
-import type { Expression, Insertable, Kysely, RawBuilder, SqlBool } from 'kysely';
+import type { Insertable, Kysely, RawBuilder } from 'kysely';
 import type { Tables } from './tables.ts';
 
 export type Value = string | number | null;
@@ -32,8 +32,6 @@ export interface Database {
   readonly lease: Kysely<Tables>;
   /** SQL for the database's own time in epoch milliseconds, which moves on during a transaction. */
   readonly clock: RawBuilder<number>;
-  /** SQL for whether a column contains the text, in any letter case. No character in it is a wildcard. */
-  containsText(column: string, text: string): Expression<SqlBool>;
   /** Inserts a row whose `id` is generated. `db` is `write` or one of its transactions. */
   insertReturningId<T extends keyof Tables>(
     db: Kysely<Tables>,

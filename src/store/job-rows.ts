@@ -17,6 +17,7 @@ export const JOB_COLUMNS = [
   'owner',
   'handler',
   'tags',
+  'calendar',
   'anchor_at',
   'created_at',
   'updated_at',
@@ -27,8 +28,16 @@ export const EXECUTOR_COLUMNS = ['app_id', 'address', 'listed', 'beat_at', 'heal
 
 export function jobValues(appId: number, job: JobRecord): Value[] {
   const { id, name, version, spec, paused, anchorAt, createdAt, updatedAt, archivedAt } = job;
-  const { enabled, description, owner, handler = '', tags } = spec;
-  const filters = [Number(enabled), Number(paused), description, owner, handler, JSON.stringify(tags)];
+  const { enabled, description, owner, handler = '', tags, schedule } = spec;
+  const filters = [
+    Number(enabled),
+    Number(paused),
+    description,
+    owner,
+    handler,
+    JSON.stringify(tags),
+    schedule?.calendar ?? null,
+  ];
   return [id, appId, name, version, JSON.stringify(spec), ...filters, anchorAt, createdAt, updatedAt, archivedAt];
 }
 

@@ -21,7 +21,7 @@ export interface Tables extends ImportTables, AccessTables, AlertTables, Insight
   belfry_nodes: { id: string; expires_at: number; status: string };
   /** Key: (app_id, address). */
   belfry_executors: ExecutorRow;
-  /** Key: id. Unique: (app_id, name). */
+  /** Key: id. Unique: (app_id, name). Index: calendar. */
   belfry_jobs: JobRow;
   /** Key: (job_id, version). */
   belfry_job_versions: {
@@ -94,6 +94,7 @@ export interface JobRow {
   handler: string;
   /** A JSON list. */
   tags: string;
+  calendar: string | null;
   /** The anchor of an interval that names none: when the schedule last changed. */
   anchor_at: number;
   created_at: number;

@@ -211,27 +211,6 @@ describe.each(DATABASE_KINDS)('%s', (kind) => {
     expect(await second).toBeGreaterThan(first);
   });
 
-  test.each([
-    ['ettle', ['Settle\0UP']],
-    ['up', ['Settle\0UP']],
-    ['%', ['100%']],
-    ['_', ['a_b']],
-    ['\\', ['a\\b']],
-    ['école', ['ÉCOLE']],
-    ['ecole', []],
-    ['ПРИВ', ['Привет']],
-    ['算', ['结算']],
-  ])('finds %j in any letter case, with no wildcards', async (text, found) => {
-    const values = ['Settle\0UP', '100%', 'a_b', 'a\\b', 'ÉCOLE', 'Привет', '结算'];
-    await db.commit([putSettings(...values.map((value) => [value, value]))]);
-    const rows = await db.read
-      .selectFrom('belfry_settings')
-      .select('value')
-      .where(db.containsText('value', text))
-      .execute();
-    expect(rows.map(({ value }) => value)).toEqual(found);
-  });
-
   test.each(["state = 'failed'", "state in ('waiting', 'running')"])(
     'finds runs with %s by an index',
     async (condition) => {

@@ -1,4 +1,5 @@
 // Programs that XXL-JOB's community has published, installed on demand into .cache/.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
@@ -7,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { freePort } from './java-executor.ts';
+import { freePort } from './free-port.ts';
 import { aptInstall, installAlone, leaveOut } from './system-programs.ts';
 
 const CACHE = fileURLToPath(new URL('../../.cache', import.meta.url));

@@ -2,12 +2,12 @@ import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { chown, mkdtemp, rm } from 'node:fs/promises';
-import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { PROGRAMS, type ServerKind } from './database-programs.ts';
+import { freePort } from './free-port.ts';
 
 const run = promisify(execFile);
 const NOBODY = 65_534;
@@ -45,14 +45,6 @@ export async function createDatabase(server: ServerAddress, name = `test_${rando
   await administer(server, `create database ${name} ${postgres ? 'owner belfry' : ''}`);
   if (!postgres) await administer(server, `grant all on ${name}.* to belfry@'%'`);
   return `${postgres ? 'postgres' : 'mysql'}://belfry:${server.password}@127.0.0.1:${server.port}/${name}`;
-}
-
-async function freePort() {
-  const listener = createServer().listen(0, '127.0.0.1');
-  await once(listener, 'listening');
-  const { port } = listener.address() as AddressInfo;
-  await once(listener.close(), 'close');
-  return port;
 }
 
 interface LaunchOptions {

@@ -1,12 +1,14 @@
 // A real executor from xxl-job-core, in a JVM of its own. Its handlers are in test/java/TestExecutor.java.
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { type AddressInfo, connect, createServer } from 'node:net';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { freePort } from './free-port.ts';
 import { type JavaVersion, javaClassPath, speaksHessian } from './java-build.ts';
 
 export { ensureJava, JAVA_VERSIONS, type JavaVersion } from './java-build.ts';
@@ -130,13 +132,4 @@ async function blockLogs(logFolder: string) {
   for (const at of [Date.now(), Date.now() + DAY_MS]) {
     await writeFile(join(logFolder, new Date(at).toISOString().slice(0, 10)), '');
   }
-}
-
-/** The executor reads port 0 as "9999 or the next one free", which executors that start together would race for. */
-export async function freePort() {
-  const server = createServer();
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
 }

@@ -1,4 +1,4 @@
-import type { Expression, Dialect as KyselyDialect, RawBuilder, SqlBool } from 'kysely';
+import type { Dialect as KyselyDialect, RawBuilder } from 'kysely';
 import type { Column, Table } from '../migrations/schema.ts';
 import type { BulkSql } from './bulk.ts';
 import type { Pool } from './pool.ts';
@@ -14,7 +14,6 @@ export interface Dialect extends Omit<KyselyDialect, 'createDriver'> {
   readonly commitsInOneTrip: boolean;
   readonly bulk: BulkSql;
   readonly clock: RawBuilder<number>;
-  containsLowerCase(column: Expression<unknown>, text: string): Expression<SqlBool>;
 
   /** Selects the `name` of every table. */
   readonly listTables: string;

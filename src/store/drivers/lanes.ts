@@ -51,7 +51,6 @@ export function databaseOn({ lanes, close }: Backend): Database {
     write: kyselyOn(lanes.write),
     lease: kyselyOn(lanes.lease),
     clock: dialect.clock,
-    containsText: (column, text) => dialect.containsLowerCase(sql.ref(column), text.toLowerCase()),
     insertReturningId,
     commit: (writes) => commitOn(lanes.commit, writes),
     close: () => {

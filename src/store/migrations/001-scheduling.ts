@@ -59,13 +59,17 @@ export const scheduling: Migration = {
         owner: varchar(255),
         handler: varchar(255),
         tags: text,
+        calendar: nullable(name),
         anchor_at: integer,
         created_at: integer,
         updated_at: integer,
         archived_at: nullable(integer),
       },
       key: ['id'],
-      indexes: { name: { columns: ['app_id', 'name'], unique: true } },
+      indexes: {
+        name: { columns: ['app_id', 'name'], unique: true },
+        calendar: { columns: ['calendar'], where: 'calendar is not null' },
+      },
     },
     belfry_job_versions: {
       columns: {

@@ -16,7 +16,6 @@ export const mysqlDialect: Dialect = {
   commitsInOneTrip: false,
   bulk: mysqlBulk,
   clock: sql<number>`cast(unix_timestamp(now(3)) * 1000 as signed)`,
-  containsLowerCase: (column, text) => sql`instr(lower(${column}), ${text}) > 0`,
 
   listTables: 'select table_name as name from information_schema.tables where table_schema = database()',
   lockSchema: `select get_lock(left(concat('belfry:', database()), 64), 86400)`,

@@ -13,14 +13,6 @@ export const postgresDialect: Dialect = {
   commitsInOneTrip: false,
   bulk: postgresBulk,
   clock: sql<number>`cast(extract(epoch from clock_timestamp()) * 1000 as bigint)`,
-  // In the "C" collation lower() knows only ASCII, so the other letters that are sought are lowered by name.
-  containsLowerCase(column, text) {
-    const letters = [...new Set(text.match(/[^\p{ASCII}]/gu))].filter(
-      (letter) => [...letter.toUpperCase()].length === 1,
-    );
-    const lower = letters.join('');
-    return sql`strpos(translate(lower(${column}), ${lower.toUpperCase()}, ${lower}), ${text}) > 0`;
-  },
 
   listTables: 'select tablename as name from pg_tables where schemaname = current_schema()',
   lockSchema: `select pg_advisory_xact_lock(hashtext('belfry'))`,

@@ -13,11 +13,6 @@ export const sqliteDialect: Dialect = {
   commitsInOneTrip: true,
   bulk: sqliteBulk,
   clock: sql<number>`cast(round(unixepoch('subsec') * 1000) as integer)`,
-  // The built-in lower() is much faster than the worker's own, and knows only ASCII.
-  containsLowerCase: (column, text) =>
-    /[^\p{ASCII}]/u.test(text.replace(/\P{Cased}/gu, ''))
-      ? sql`instr(unicode_lower(${column}), ${text}) > 0`
-      : sql`instr(lower(${column}), ${text}) > 0`,
 
   listTables: `select name from sqlite_schema where type = 'table'`,
   // An `integer` that is the whole primary key is the rowid.

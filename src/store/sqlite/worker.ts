@@ -26,9 +26,6 @@ let connection: Connection | undefined;
 
 function connect(): Connection {
   const db = new Sqlite(file, { fileMustExist: true, timeout: 5_000 });
-  db.function('unicode_lower', { deterministic: true }, (text) =>
-    typeof text === 'string' ? text.toLowerCase() : text,
-  );
   db.pragma('synchronous = full');
   // On macOS a plain fsync stops short of the disk.
   db.pragma('fullfsync = on');

@@ -1,12 +1,12 @@
-import type { Condition, Finding } from '../alerts/conditions.ts';
+import { outlookOf } from '../calendars/coverage.ts';
+import { CalendarShelf } from '../calendars/shelf.ts';
 import { calendarNamed } from '../schedule/calendar/calendar.ts';
 import { parseInstant } from '../schedule/instant.ts';
 import { jobsOnCalendars } from '../store/calendars.ts';
 import type { Reader } from '../store/queries/reader.ts';
-import { outlookOf } from './coverage.ts';
-import { CalendarShelf } from './shelf.ts';
+import type { Condition, Finding } from './conditions.ts';
 
-/** Looking reads every job's definition, and the warning comes weeks ahead. */
+/** The warning comes weeks ahead. */
 const EVERY_MS = 10 * 60_000;
 
 /** One incident for each app that has an enabled job on a calendar whose data is about to end, or has ended. */
