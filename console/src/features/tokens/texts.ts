@@ -40,7 +40,7 @@ export const useTexts = defineTexts({
     '没有专属令牌的应用，其执行器都使用这个令牌注册。',
   ],
   ownIntro: [
-    'This app's own tokens work for no other app. The shared token works here too, until it is switched off.',
+    'Its own tokens work for no other app. The shared token works here too, until it is switched off.',
     '专属令牌只对本应用有效。共享令牌在停用之前仍可用于本应用。',
   ],
   usesShared: ['This app uses the shared token.', '该应用正在使用共享令牌。'],
