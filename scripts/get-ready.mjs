@@ -9,7 +9,7 @@ const SOURCES = ['src', 'executor/src', 'console/src'];
 
 const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
 const filesIn = (folder) => readdirSync(folder, { recursive: true }).map((name) => join(folder, name));
-// `npm pack` prints the name of its file, so all else goes to standard error.
+// Standard output is left to the command that was asked for, such as `npm pack --silent`.
 const run = (command) => execSync(command, { stdio: ['inherit', 2, 2] });
 
 // npm hands its own flags down, so those of a global install or a dry run are turned off.
