@@ -1,13 +1,16 @@
 /** Works out what applying job files would change, and all that speaks against it. It changes nothing. */
+
 import { setImmediate as yieldToSchedules } from 'node:timers/promises';
 import type { FastifyRequest } from 'fastify';
 import { CalendarShelf } from '../../calendars/shelf.ts';
 import { jobSpec, nameSpec } from '../../engine/job-spec.ts';
+import { holdsTooManyValues } from '../../json-size.ts';
 import { Problem } from '../../problem.ts';
 import { type CurrentJob, currentJobs } from '../../store/queries/applied.ts';
 import { readApps } from '../../store/queries/apps.ts';
 import { readSpec } from '../../store/queries/stored-spec.ts';
 import { didYouMean } from '../../suggest.ts';
+import { MAX_VALUES } from '../http/input.ts';
 import { iso } from '../rest/convert.ts';
 import type { Services } from '../rest/services.ts';
 import { readBasis } from './basis.ts';
@@ -99,6 +102,9 @@ class Planner {
     app.listed.set(name, null);
     const badName = nameSpec.safeParse(name).error?.issues[0];
     if (badName) throw new Problem('invalid', 'invalid-input', `the name ${badName.message}`);
+    if (holdsTooManyValues(written, MAX_VALUES)) {
+      throw new Problem('too-large', 'too-large', `is over the limit of ${MAX_VALUES} JSON values`);
+    }
     const current = app.current.get(name);
     const parsed = jobSpec.safeParse(restoreSecrets(written, () => current && readSpec(current.spec).spec));
     if (!parsed.success) {

@@ -1,3 +1,4 @@
+import type { FastifyRequest } from 'fastify';
 import { Problem } from '../../problem.ts';
 import { latestEditAt } from '../../store/queries/applied.ts';
 import { readApps } from '../../store/queries/apps.ts';
@@ -13,13 +14,17 @@ import { writeBasis } from './basis.ts';
 import { briefSpec } from './brief-spec.ts';
 import { carryOut } from './carry-out.ts';
 import { draftPlan } from './plan.ts';
-import { applyBody, definitionsAnswer, type Plan, planAnswer } from './schemas.ts';
+import { applyBody, definitionsAnswer, MAX_JOBS, type Plan, planAnswer } from './schemas.ts';
 import { hideSecrets } from './secrets.ts';
 
 const tags = ['Jobs as code'];
 
 /** These calls carry whole installations, so they have limits of their own. */
-const WHOLE_FILES = { bodyLimit: 32 * 1024 * 1024, config: { right: 'signed-in', maxValues: 1_000_000 } } as const;
+const WHOLE_FILES = {
+  bodyLimit: 32 * 1024 * 1024,
+  config: { right: 'signed-in', maxValues: 1_000_000 },
+  preValidation: limitJobs,
+} as const;
 
 export function applyRoutes(server: HttpServer, services: Services): void {
   const db = services.database.read;
@@ -73,6 +78,15 @@ export function applyRoutes(server: HttpServer, services: Services): void {
       return draft.plan;
     },
   );
+}
+
+/** Before validation, which would look at every item of a list and only then at its length. */
+async function limitJobs({ body }: FastifyRequest): Promise<void> {
+  const { files } = Object(body);
+  if (!Array.isArray(files)) return;
+  const jobs = files.reduce((sum, file) => sum + (Array.isArray(file?.jobs) ? file.jobs.length : 0), 0);
+  if (Math.max(files.length, jobs) <= MAX_JOBS) return;
+  throw new Problem('too-large', 'too-large', `One call takes at most ${MAX_JOBS} jobs. Apply fewer apps at a time.`);
 }
 
 function refuseUnfit({ faults: [fault], conflicts: [conflict] }: Plan, force: boolean): void {

@@ -17,26 +17,21 @@ export type Definitions = z.output<typeof definitionsAnswer>;
 
 export const MAX_JOBS = 20_000;
 
-export const applyBody = z
-  .strictObject({
-    files: z
-      .array(
-        z.strictObject({
-          app: nameSpec,
-          exported: z.string().max(64).optional().describe('The `basis` of the export that this began as.'),
-          // Checked job by job, so that one answer lists every fault, and schedules can fire in between.
-          jobs: z.array(z.strictObject({ name: z.string(), spec: z.unknown().describe('A job, as for PUT.') })),
-        }),
-      )
-      .max(MAX_JOBS)
-      .describe("An app's jobs may be spread over several."),
-    prune: z.boolean().default(false).describe('Delete the jobs of these apps that are not listed.'),
-    force: z.boolean().default(false).describe('Overwrite edits that were made on the server.'),
-  })
-  .refine(({ files }) => files.reduce((sum, { jobs }) => sum + jobs.length, 0) <= MAX_JOBS, {
-    error: `One call takes at most ${MAX_JOBS} jobs. Apply fewer apps at a time.`,
-    params: { tooLarge: true },
-  });
+export const applyBody = z.strictObject({
+  files: z
+    .array(
+      z.strictObject({
+        app: nameSpec,
+        exported: z.string().max(64).optional().describe('The `basis` of the export that this began as.'),
+        // Checked job by job, so that one answer lists every fault, and schedules can fire in between.
+        jobs: z.array(z.strictObject({ name: z.string(), spec: z.unknown().describe('A job, as for PUT.') })),
+      }),
+    )
+    .max(MAX_JOBS)
+    .describe("An app's jobs may be spread over several."),
+  prune: z.boolean().default(false).describe('Delete the jobs of these apps that are not listed.'),
+  force: z.boolean().default(false).describe('Overwrite edits that were made on the server.'),
+});
 export type ApplyInput = z.output<typeof applyBody>;
 
 const change = z.object({

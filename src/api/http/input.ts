@@ -1,5 +1,6 @@
 import type { FastifyInstance } from 'fastify';
 import type { z } from 'zod';
+import { hasTooManyValues } from '../../json-size.ts';
 import { Problem } from '../../problem.ts';
 import { problemOfIssues } from './problems.ts';
 
@@ -8,7 +9,7 @@ export const MAX_BODY_BYTES = 8 * 1024 * 1024;
 /** For routes that anyone can call, unless they set a `bodyLimit`. */
 const MAX_PUBLIC_BODY_BYTES = 16 * 1024;
 /** Parsing and validating cost time per value, on the thread that fires jobs. This bounds nesting too. */
-const MAX_VALUES = 50_000;
+export const MAX_VALUES = 50_000;
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -38,18 +39,4 @@ export function addInputHandling(server: FastifyInstance): void {
     const parsed = schema.safeParse(input ?? {});
     return parsed.success ? { value: parsed.data } : { error: problemOfIssues(parsed.error.issues) };
   });
-}
-
-/** Every value but the first follows a comma or an opening bracket that is outside any string. */
-function hasTooManyValues(json: string, most: number): boolean {
-  if (json.length <= most) return false;
-  let values = 0;
-  let inString = false;
-  for (let at = 0; at < json.length && values <= most; at++) {
-    const character = json[at];
-    if (character === '\\') at++;
-    else if (character === '"') inString = !inString;
-    else if (!inString && (character === ',' || character === '[' || character === '{')) values++;
-  }
-  return values > most;
 }

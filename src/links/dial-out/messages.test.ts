@@ -44,3 +44,8 @@ test('any value in any field is either read as it is, or refused by name', () =>
     { seed: 6, numRuns: 1000 },
   );
 });
+
+test('a frame is counted before it is parsed', () => {
+  const frame = JSON.stringify({ type: 'pong', seq: 1, now: 0, running: new Array(500_000).fill(1) });
+  expect(() => readMessage(frame)).toThrow('over the limit of 500000 JSON values');
+});

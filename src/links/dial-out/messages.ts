@@ -1,4 +1,5 @@
 /** What the server accepts from an executor. Fields that it does not know are ignored. */
+
 import { z } from 'zod';
 import {
   ADDRESS_PREFIX,
@@ -7,9 +8,12 @@ import {
   STANDINGS,
 } from '../../../executor/src/dial-out/protocol.ts';
 import { nameSpec } from '../../engine/job-spec.ts';
+import { hasTooManyValues } from '../../json-size.ts';
 import { Problem } from '../../problem.ts';
 
 const MAX_HANDLERS = 10_000;
+/** Room for the most jobs that can be declared, each with every setting. */
+const MAX_VALUES = 500_000;
 const MAX_LABELS = 64;
 const MAX_CHUNK_LENGTH = 64 * 1024;
 
@@ -70,6 +74,9 @@ const message: z.ZodType<ExecutorMessage> = z.discriminatedUnion('type', [
 
 /** Throws a `Problem` that names the first fault. */
 export function readMessage(frame: string): ExecutorMessage {
+  if (hasTooManyValues(frame, MAX_VALUES)) {
+    throw new Problem('too-large', 'bad-message', `The message is over the limit of ${MAX_VALUES} JSON values.`);
+  }
   let json: unknown;
   try {
     json = JSON.parse(frame);

@@ -27,6 +27,9 @@ export function acceptForms(server: FastifyInstance): void {
   server.addContentTypeParser('application/x-www-form-urlencoded', { parseAs: 'string' }, readUrlEncoded);
   server.addContentTypeParser('multipart/form-data', { parseAs: 'buffer' }, readMultipart);
   server.addHook('preValidation', (request, _reply, done) => {
+    // Spreading a string would make a field of each character.
+    if (typeof request.body === 'string')
+      return done(new Problem('invalid', 'invalid-input', 'The body must be a JSON object.'));
     const fields = Object.entries({ ...(request.query as object), ...(request.body as object | undefined) });
     request.body = Object.fromEntries(fields.flatMap(asFormField));
     done();

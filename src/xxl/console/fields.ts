@@ -7,19 +7,25 @@ export function orAbsent<Schema extends z.ZodType>(schema: Schema): z.ZodType<z.
 
 const number = z.coerce.number('must be a whole number').int('must be a whole number');
 
-export const text = z.string().default('');
+/** Only a script's source may be longer. */
+const MAX_TEXT = 256 * 1024;
+const MAX_LISTED = 1000;
+
+export const text = z.string().max(MAX_TEXT).default('');
 export const id = orAbsent(number.min(1));
 /** 0 or less stands for all. */
 export const idOrAll = orAbsent(number.default(0));
 export const count = orAbsent(number.min(0).default(0));
 export const choice = orAbsent(number.optional());
 
-export const commaList = text.transform((list) =>
-  list
-    .split(',')
-    .map((item) => item.trim())
-    .filter(Boolean),
-);
+export const commaList = text
+  .transform((list) =>
+    list
+      .split(',')
+      .map((item) => item.trim())
+      .filter(Boolean),
+  )
+  .refine((items) => items.length <= MAX_LISTED, `may list at most ${MAX_LISTED}`);
 
 /** From 3.3 the field is `ids[]`, which also holds exactly one. */
 export const oneId = z.preprocess(
@@ -32,7 +38,7 @@ export function alsoNamed<Form extends z.ZodType>(field: string, form: Form): z.
   return z.preprocess((given: Record<string, unknown>) => ({ [field]: given.name, ...given }), form);
 }
 
-export const idList = commaList.pipe(z.array(id).max(1000) as z.ZodType<number[], string[]>);
+export const idList = commaList.pipe(z.array(id) as z.ZodType<number[], string[]>);
 
 export const MAX_PAGE = 10_000;
 

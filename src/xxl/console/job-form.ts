@@ -43,7 +43,7 @@ export const jobForm = scheduleForm.extend({
   jobGroup: id,
   jobDesc: text,
   author: text,
-  alarmEmail: text,
+  alarmEmail: z.string().max(16_384).default(''),
   misfireStrategy: orAbsent(z.enum(keysOf(MISFIRES)).default('DO_NOTHING')),
   executorRouteStrategy: z.enum(keysOf(ROUTES)),
   executorBlockStrategy: z.enum(keysOf(OVERLAPS)),
@@ -53,7 +53,7 @@ export const jobForm = scheduleForm.extend({
   executorFailRetryCount: count,
   childJobId: idList,
   glueType: orAbsent(z.enum(['BEAN', ...Object.values(GLUE_TYPES)]).default('BEAN')),
-  glueSource: text,
+  glueSource: z.string().default(''),
   triggerStatus: choice,
 });
 export type JobForm = Omit<z.output<typeof jobForm>, 'jobGroup'>;

@@ -1,6 +1,7 @@
 import type { FastifyError, FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { z } from 'zod';
 import { nameSpec } from '../../engine/job-spec.ts';
+import { hasTooManyValues } from '../../json-size.ts';
 import { addressSpec } from '../../links/address.ts';
 import {
   type AdmittedApps,
@@ -36,6 +37,8 @@ const TOKEN_HEADERS = [TOKEN_HEADER.toLowerCase(), 'xxl-rpc-access-token'];
 const MAX_REGISTRY_BYTES = 16 * 1024;
 /** Java puts every waiting result in one batch, and resends a refused batch for ever. */
 const MAX_CALLBACK_BYTES = 128 * 1024 * 1024;
+/** Enough for 250,000 results. So many bytes could hold 40 million values, which would exhaust the heap. */
+const MAX_CALLBACK_VALUES = 2_000_000;
 /** A Hessian call has its token in its body, so anyone can make the server hold this much. */
 const MAX_HESSIAN_BYTES = 8 * 1024 * 1024;
 const HESSIAN = 'application/x-hessian';
@@ -163,9 +166,12 @@ export function xxlExecutorRoutes(server: FastifyInstance, dependencies: Executo
   server.register(async (scope) => {
     const decoder = new TextDecoder();
     scope.removeAllContentTypeParsers();
-    scope.addContentTypeParser('application/json', { parseAs: 'buffer' }, (_request, body, done) =>
-      done(null, parseJson(decoder.decode(body as Buffer))),
-    );
+    scope.addContentTypeParser('application/json', { parseAs: 'buffer' }, (_request, body, done) => {
+      const json = decoder.decode(body as Buffer);
+      if (!hasTooManyValues(json, MAX_CALLBACK_VALUES)) done(null, parseJson(json));
+      else
+        done(new Problem('too-large', 'too-large', `The body is over the limit of ${MAX_CALLBACK_VALUES} JSON values`));
+    });
     scope.addContentTypeParser(HESSIAN, { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
     // Refusals are HTTP 200 too: Java shows the reason for no other status, and Node's executor exits on one.
     scope.setErrorHandler((error: FastifyError, request, reply) => reply.code(200).send(failure(error, request)));
