@@ -136,8 +136,11 @@ async function checkChildren(
   children: ReturnType<typeof jobsStartedBy>,
 ): Promise<Problem | null> {
   const visited = new Set<string>();
+  // The author named the first child, and may have no right to see where it leads in other apps.
   const shown = (path: string[]): string =>
-    path.map((each) => (each.startsWith(`${app}/`) ? each.slice(app.length + 1) : each)).join(' → ');
+    path
+      .map((each, place) => (each.startsWith(`${app}/`) ? each.slice(app.length + 1) : place === 1 ? each : '…'))
+      .join(' → ');
 
   async function faultOf(
     path: string[],
