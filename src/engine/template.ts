@@ -4,10 +4,11 @@ import { Calendar } from '../schedule/calendar/calendar.ts';
 import { calendarFields } from '../schedule/calendar/calendar-spec.ts';
 import { WorkingDays } from '../schedule/calendar/working-days.ts';
 import { renderPlannedTime } from '../schedule/time-template.ts';
-import { MAX_PASSED_CHARACTERS, outputOfStep, partOfOutput, type StepResult } from './workflows/outputs.ts';
+import { MAX_PASSED_CHARACTERS, outputOfStep, partOfOutput, readJson, type StepResult } from './workflows/outputs.ts';
 
 const PLACEHOLDER = /\{\{(?!\{)([^{}]{1,500})\}\}/g;
 const STEP_FIELD = /^steps\.([^.]+)\.(state|output)((?:\.[^.]+)*)$/;
+const MAX_PLACEHOLDERS = 100;
 const ANY_CALENDAR = new WorkingDays(new Calendar('', calendarFields.parse({})), 'miss');
 
 export interface TemplateScope {
@@ -24,7 +25,8 @@ function bad(message: string): Problem {
   return new Problem('invalid', 'invalid-template', message);
 }
 
-function fill(expression: string, scope: TemplateScope, checkOnly: boolean): string {
+/** `parsed` keeps each step's output as JSON, since reading a large one is slow. With null, steps are only checked. */
+function fill(expression: string, scope: TemplateScope, parsed: Map<string, unknown> | null): string {
   if (expression.startsWith('planned'))
     return renderPlannedTime(expression, scope.plannedAt, scope.zone, scope.workingDays);
   if (expression === 'param') return scope.param;
@@ -35,15 +37,18 @@ function fill(expression: string, scope: TemplateScope, checkOnly: boolean): str
   }
   const step = scope.step(name);
   if (!step) throw bad(`{{${expression}}} names no step that is needed before this one`);
-  if (field === 'state' || checkOnly) return step.state;
+  if (field === 'state' || !parsed) return step.state;
   const output = outputOfStep(name, step);
-  return path ? partOfOutput(name, output, path.slice(1).split('.')) : (output ?? '');
+  if (!path) return output ?? '';
+  if (!parsed.has(name)) parsed.set(name, readJson(name, output));
+  return partOfOutput(name, parsed.get(name), path.slice(1).split('.'));
 }
 
 export function renderTemplate(template: string, scope: TemplateScope): string {
+  const parsed = new Map<string, unknown>();
   let size = template.length;
   return template.replace(PLACEHOLDER, (_, expression: string) => {
-    const value = fill(expression.trim(), scope, false);
+    const value = fill(expression.trim(), scope, parsed);
     size += value.length;
     if (size > MAX_PASSED_CHARACTERS)
       throw bad(`the parameter would be over the limit of ${MAX_PASSED_CHARACTERS} characters`);
@@ -67,8 +72,10 @@ export function templateFault(
     param: '',
     step,
   };
+  const placeholders = [...template.matchAll(PLACEHOLDER)];
+  if (placeholders.length > MAX_PLACEHOLDERS) return `may have at most ${MAX_PLACEHOLDERS} placeholders`;
   try {
-    for (const [, expression = ''] of template.matchAll(PLACEHOLDER)) fill(expression.trim(), scope, true);
+    for (const [, expression = ''] of placeholders) fill(expression.trim(), scope, null);
     return template.replace(PLACEHOLDER, '').includes('{{') ? 'has a {{ that no }} closes' : null;
   } catch (error) {
     if (error instanceof Problem) return error.message;

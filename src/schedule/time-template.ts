@@ -10,6 +10,7 @@ const OFFSET = /([+-])\s*(\d+)\s*([a-zA-Z]+)/g;
 const FORMAT_PART = /'([^']*)'|([a-zA-Z])\2*/g;
 const DEFAULT_FORMAT = "yyyy-MM-dd'T'HH:mm:ssXXX";
 const FARTHEST_WORKING_DAY = 1000;
+const MOST_OFFSETS = 6;
 
 const ELAPSED_SECONDS = new Map([
   ['s', 1],
@@ -118,8 +119,10 @@ export function renderPlannedTime(
   const [, offsets, pattern = DEFAULT_FORMAT] = SHAPE.exec(expression) ?? [];
   if (offsets === undefined) throw bad(`{{${expression}}} should look like {{planned-1d:yyyy-MM-dd}}`);
   const zone = zoneNamed(zoneName);
+  const moves = [...offsets.matchAll(OFFSET)];
+  if (moves.length > MOST_OFFSETS) throw bad(`a time may have at most ${MOST_OFFSETS} offsets`);
   let ms = plannedAt;
-  for (const [, sign, count, unit = ''] of offsets.matchAll(OFFSET)) {
+  for (const [, sign, count, unit = ''] of moves) {
     ms = withinRange(shift(ms, Number(`${sign}${count}`), unit, zone, days));
   }
   return format(ms, pattern.trim(), zone);

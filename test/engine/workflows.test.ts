@@ -220,6 +220,8 @@ describe('saving', () => {
     [{ a: { handler: 'a', if: '1 +' } }, 'steps.a.if: '],
     [{ a: { handler: 'a', if: 'param.matches("(a+)+b")' } }, 'may not use matches('],
     [{ a: { handler: 'a', template: '{{planned:YYYY}}' } }, '"YYYY" is not a field of a time'],
+    [{ a: { handler: 'a', template: '{{run}}'.repeat(101) } }, 'at most 100 placeholders'],
+    [{ a: { handler: 'a', template: `{{planned${'+1y'.repeat(7)}}}` } }, 'at most 6 offsets'],
     [{ a: { handler: 'a', template: '{{planned' } }, 'has a {{ that no }} closes'],
   ])('refuses %j', (steps, message) => {
     expect(fault({ steps })).toContain(message);

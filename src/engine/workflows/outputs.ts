@@ -22,7 +22,7 @@ export function outputOfStep(name: string, step: StepResult | undefined): string
   throw unusable(name, `was over the limit of ${MAX_PASSED_CHARACTERS} characters, and was not kept.`);
 }
 
-function readJson(step: string, output: string | null): unknown {
+export function readJson(step: string, output: string | null): unknown {
   if (output === null) throw unusable(step, 'is empty, and JSON was needed.');
   try {
     return parse(output);
@@ -47,8 +47,9 @@ export function itemsOf(step: string, output: string | null): string[] {
   return list.map(asParam);
 }
 
-export function partOfOutput(step: string, output: string | null, path: readonly string[]): string {
-  let part = readJson(step, output);
+/** `output` is what `readJson` made of it. */
+export function partOfOutput(step: string, output: unknown, path: readonly string[]): string {
+  let part = output;
   for (const key of path) {
     if (typeof part !== 'object' || part === null || isLosslessNumber(part) || !Object.hasOwn(part, key)) {
       throw unusable(step, `has no ${path.join('.')}.`);
