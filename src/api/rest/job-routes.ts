@@ -3,6 +3,7 @@ import { CalendarShelf } from '../../calendars/shelf.ts';
 import type { Actor, Command } from '../../engine/commands.ts';
 import { checkSave } from '../../engine/job-commands.ts';
 import { type JobSpec, jobSpec, scriptsIn } from '../../engine/job-spec.ts';
+import { Problem } from '../../problem.ts';
 import { findJobs, readJobs, searchJobs } from '../../store/queries/jobs.ts';
 import type { AppScope } from '../../store/queries/reader.ts';
 import { recentRuns } from '../../store/queries/recent-runs.ts';
@@ -106,6 +107,10 @@ export function jobRoutes(server: HttpServer, { scheduler, database: { read: db 
         const [stored] = await findJobs(db, [request.appId], name);
         const privileged = scriptsIn(spec).size > 0 || spec.then.some((child) => child.includes('/'));
         const current = privileged && stored?.archivedAt === null ? stored : undefined;
+        // The rights are judged against this version, so a later one that the caller names must not be saved over.
+        if (current && (expectVersion ?? 0) > current.version) {
+          throw new Problem('conflict', 'version-conflict', `The job is only at version ${current.version}.`);
+        }
         expectVersion ??= current?.version;
         await demandRightsToSave(db, request, spec, current?.spec);
       }
@@ -138,9 +143,18 @@ export function jobRoutes(server: HttpServer, { scheduler, database: { read: db 
 
   server.post(
     `${JOB_PATH}/restore`,
-    { config: { right: 'edit' }, schema: { ...answers, summary: 'Restore a deleted job' } },
+    {
+      config: { right: 'edit' },
+      schema: {
+        ...answers,
+        summary: 'Restore a deleted job',
+        description: 'It needs the rights that creating it would.',
+      },
+    },
     async (request) => {
-      const { id } = await jobInPath(db, request, { orArchived: true });
+      const { id, spec, archivedAt } = await jobInPath(db, request, { orArchived: true });
+      if (archivedAt === null) return answer(id);
+      await demandRightsToSave(db, request, spec);
       await scheduler.command(request.appId, { kind: 'restore-job', jobId: id }, actorOf(request));
       return answer(id);
     },
