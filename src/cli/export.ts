@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import type { Command } from 'commander';
 import type { Definitions } from '../api/apply/schemas.ts';
 import type { App } from '../api/rest/schemas/apps.ts';
-import { KEPT } from '../job-files/placeholders.ts';
+import { KEPT } from '../engine/job-secrets.ts';
 import type { ExportedApp } from '../job-files/write.ts';
 import { Problem } from '../problem.ts';
 import { type Client, path } from './client.ts';

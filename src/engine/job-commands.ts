@@ -1,4 +1,5 @@
 /** Saving, deleting and pausing jobs. Each command checks all that it can refuse before it changes anything. */
+
 import { isDeepStrictEqual } from 'node:util';
 import { Problem } from '../problem.ts';
 import { requireCalendar } from '../schedule/calendar/calendar.ts';
@@ -9,6 +10,7 @@ import { define } from './definition.ts';
 import { skipScheduled } from './dispatch.ts';
 import type { Facts } from './events.ts';
 import { settlePause, settleSchedule } from './firing.ts';
+import { hideSecrets } from './job-secrets.ts';
 import type { JobSpec } from './job-spec.ts';
 import type { App } from './state/app.ts';
 import { blankCursor, Job, readSchedule } from './state/job.ts';
@@ -50,13 +52,13 @@ export function checkVersion(job: Job | undefined, name: string, expected: numbe
   throw new Problem('conflict', 'version-conflict', `The edit is of version ${expected}, but the job ${state}.`);
 }
 
-/** The versions hold the scripts, so the audit trail gives only their size. */
+/** The versions hold the scripts, so the audit trail gives only their size. It outlives them, so it gets no secrets. */
 function forAudit({ version, spec }: Job): unknown {
   const sizeOfScript = (key: string, value: { language: string; source?: unknown }): unknown =>
     key === 'script' && typeof value?.source === 'string'
       ? { language: value.language, characters: value.source.length }
       : value;
-  return JSON.parse(JSON.stringify({ version, ...spec }, sizeOfScript));
+  return hideSecrets(JSON.parse(JSON.stringify({ version, ...spec }, sizeOfScript)));
 }
 
 /** Throws whatever saving would. */

@@ -1,8 +1,4 @@
-// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are the placeholders of job files
-/** What a job file says in place of a value. Neither form can be taken for a shell's variable or a template. */
-
-/** Stands for a secret that an export left on the server. */
-export const KEPT = '${{ kept }}';
+/** What a job file says in place of a value. It cannot be taken for a shell's variable or a template. */
 
 /** Also matches what other tools use, so that it can be refused. A second dollar sign makes it plain text. */
 const PLACEHOLDER = /(\$?)(\$\{\{\s*((?:values?|vars|env|secrets?)\.[^\s{}]*)\s*\}\})/gi;

@@ -1,8 +1,8 @@
 /** Offered only with --allow-changes. None edits or deletes a job. */
 import { z } from 'zod';
-import { hideSecrets } from '../api/apply/secrets.ts';
 import { jobParams } from '../api/rest/schemas/jobs.ts';
 import { type Client, path } from '../cli/client.ts';
+import { hideSecrets } from '../engine/job-secrets.ts';
 import { runId } from './reading-tools.ts';
 import { tool } from './tool.ts';
 

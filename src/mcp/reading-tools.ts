@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { hideSecrets } from '../api/apply/secrets.ts';
 import { instant } from '../api/rest/schemas/common.ts';
 import { jobParams } from '../api/rest/schemas/jobs.ts';
 import type { Log } from '../api/rest/schemas/logs.ts';
 import type { Run } from '../api/rest/schemas/runs.ts';
 import { previewBody } from '../api/rest/schemas/server.ts';
 import { type Client, path } from '../cli/client.ts';
+import { hideSecrets } from '../engine/job-secrets.ts';
 import { nameSpec } from '../engine/job-spec.ts';
 import { RUN_STATES } from '../engine/records.ts';
 import { Problem } from '../problem.ts';

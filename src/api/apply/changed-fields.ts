@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
+import { hideSecrets } from '../../engine/job-secrets.ts';
 import type { JobSpec } from '../../engine/job-spec.ts';
 import type { Change } from './schemas.ts';
-import { hideSecrets } from './secrets.ts';
 
 type Fields = Record<string, unknown>;
 

@@ -3,6 +3,7 @@
 import { setImmediate as yieldToSchedules } from 'node:timers/promises';
 import type { FastifyRequest } from 'fastify';
 import { CalendarShelf } from '../../calendars/shelf.ts';
+import { restoreSecrets } from '../../engine/job-secrets.ts';
 import { jobSpec, nameSpec } from '../../engine/job-spec.ts';
 import { holdsTooManyValues } from '../../json-size.ts';
 import { Problem } from '../../problem.ts';
@@ -20,7 +21,6 @@ import { type AppDraft, type Draft, type Edit, isPresent } from './draft.ts';
 import { FireTimes } from './fire-times.ts';
 import { warnOfOffers } from './offers.ts';
 import type { ApplyInput, Plan, Remark } from './schemas.ts';
-import { restoreSecrets } from './secrets.ts';
 import { faultsOf } from './spec-faults.ts';
 
 /** The longest that checking keeps the thread that fires jobs. */

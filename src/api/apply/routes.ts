@@ -1,4 +1,5 @@
 import type { FastifyRequest } from 'fastify';
+import { hideSecrets } from '../../engine/job-secrets.ts';
 import { Problem } from '../../problem.ts';
 import { latestEditAt } from '../../store/queries/applied.ts';
 import { readApps } from '../../store/queries/apps.ts';
@@ -15,7 +16,6 @@ import { briefSpec } from './brief-spec.ts';
 import { carryOut } from './carry-out.ts';
 import { draftPlan } from './plan.ts';
 import { applyBody, definitionsAnswer, MAX_JOBS, type Plan, planAnswer } from './schemas.ts';
-import { hideSecrets } from './secrets.ts';
 
 const tags = ['Jobs as code'];
 

@@ -1,7 +1,11 @@
-/** Keeps credentials that were typed into a job out of exports and diffs. */
-import type { JobSpec } from '../../engine/job-spec.ts';
-import { KEPT } from '../../job-files/placeholders.ts';
-import { Problem } from '../../problem.ts';
+/** Keeps credentials that were typed into a job out of exports, diffs and the audit trail. */
+
+import { Problem } from '../problem.ts';
+import type { JobSpec } from './job-spec.ts';
+
+/** Stands for a secret that was left on the server. */
+// biome-ignore lint/suspicious/noTemplateCurlyInString: it has the form of a job file's placeholders
+export const KEPT = '${{ kept }}';
 
 const SECRET_WORD = '(?:passw(?:or)?d|pwd|secret|token|(?:api|access|secret|private)[-_]?key|signature|密码|密钥)';
 const SECRET_HEADER = new RegExp(`authorization|cookie|${SECRET_WORD}`, 'i');
