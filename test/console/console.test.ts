@@ -1,12 +1,15 @@
 /** One browser and one server for every test, which is why they share a file. Each test has an app of its own. */
+import { execFile } from 'node:child_process';
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
 import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { Executor } from '../../executor/src/index.ts';
-import { Belfry, EXECUTOR_TOKEN } from '../support/belfry.ts';
+import { ADMIN_PASSWORD, Belfry, BIN, EXECUTOR_TOKEN, startBelfry } from '../support/belfry.ts';
 import { type Handler, untilKilled } from '../support/xxl-stand-in.ts';
 import {
   choose,
@@ -226,6 +229,119 @@ describe.runIf(hasChromium)('the console', { timeout: 180_000 }, () => {
     await sees(page, 'xxl.job.executor.logpath');
   });
 
+  test('opens a huge stored log at its end, and goes back from there', async () => {
+    const executor = new Executor({ url: belfry.url, app: 'huge', token: EXECUTOR_TOKEN, signals: false });
+    executor.handle('work', ({ log }) => {
+      for (let line = 1; line <= 60_000; line++) log.info(`row ${line}. ${'x'.repeat(200)}`);
+    });
+    await executor.start();
+    onTestFinished(() => executor.stop({ graceMs: 0 }));
+    await belfry.ok('PUT', '/apps/huge/jobs/work', { handler: 'work' });
+    const { id } = await belfry.runLike((await belfry.ok('POST', '/apps/huge/jobs/work/runs')).id, {
+      state: 'succeeded',
+    });
+
+    const page = await open('/help');
+    const asked: string[] = [];
+    page.on('request', (request) => asked.push(request.url()));
+    await page.goto(`${belfry.url}/runs/${id}`);
+    const line = (number: number) => page.locator('.log-line', { hasText: `row ${number}.` });
+    expect(await line(60_000).locator('.log-number').innerText()).toBe('60000');
+    expect(asked.filter((url) => /fromLine=\d{1,4}$/.test(url))).toEqual([]);
+    await press(page, 'Earlier lines');
+    await sees(page, 'lines are left out here');
+    await press(page, 'Go to the start');
+    await line(1).waitFor();
+    await page.getByLabel('Follow').check();
+    await line(60_000).waitFor();
+  });
+
+  test('answers during a burst of runs, and while their history is purged', async () => {
+    const total = 4 * 30 * 24;
+    let handled = 0;
+    let letLastEnd = () => {};
+    const looked = new Promise<void>((resolve) => {
+      letLastEnd = resolve;
+    });
+    const executor = new Executor({ url: belfry.url, app: 'burst', token: EXECUTOR_TOKEN, signals: false });
+    executor.handle('work', () => (++handled === total ? looked : undefined));
+    await executor.start();
+    onTestFinished(() => executor.stop({ graceMs: 0 }));
+    const job = '/apps/burst/jobs/work';
+    await belfry.ok('PUT', job, { handler: 'work', concurrency: 8, schedule: { cron: '0 0 * * * ? 2020,2099' } });
+    const [page, owner] = [await open('/?app=burst'), await open('/apps/burst')];
+    async function look() {
+      await page.getByRole('navigation').getByRole('link', { name: 'Runs' }).click();
+      await page.getByRole('row', { name: /burst/ }).first().waitFor();
+      await page.goto(`${belfry.url}/?app=burst`);
+      await page.getByRole('link', { name: /^Failed 0/ }).waitFor();
+    }
+
+    const hours = (month: string) => ({ from: `2020-${month}-01T00:00:00Z`, through: `2020-${month}-30T23:00:00Z` });
+    const backfill = (month: string) => belfry.ok('POST', `${job}/backfill`, { ...hours(month), concurrency: 8 });
+    await Promise.all(['03', '04', '05', '06'].map(backfill));
+    await look();
+    letLastEnd();
+    const unended = async () => (await belfry.ok('GET', '/runs?app=burst&state=waiting,running&limit=1')).items;
+    await expect.poll(unended, { timeout: 90_000 }).toEqual([]);
+    expect(handled).toBe(total);
+
+    const { id: newest } = await belfry.ok('POST', `${job}/runs`);
+    await press(owner, 'Purge history');
+    await owner.getByLabel('Keep the newest').check();
+    await owner.getByLabel('How many').fill('1');
+    await Promise.all([owner.keyboard.press('Enter'), look()]);
+    await owner.getByRole('dialog').waitFor({ state: 'hidden' });
+    expect(await belfry.runs({ app: 'burst' })).toMatchObject([{ id: newest }]);
+  });
+
+  test('keeps an unsaved edit through the end of a session, and can remember the next one', async () => {
+    const path = '/apps/expiry/jobs/work';
+    await belfry.ok('PUT', path, { handler: 'work' });
+    const page = await visit(browser, `${belfry.url}${path}/edit`, { refusals: [401] });
+    await signIn(page);
+    await page.getByLabel('Owner').fill('unsaved');
+    await page.route(
+      `**/api/v1${path}`,
+      async (route) => {
+        await page.request.delete(`${belfry.url}/api/v1/session`);
+        await route.continue();
+      },
+      { times: 1 },
+    );
+    await press(page, 'Save');
+    const dialog = page.getByRole('dialog', { name: 'Your session has ended' });
+    await dialog.getByLabel('Password', { exact: true }).fill(ADMIN_PASSWORD);
+    await dialog.getByLabel('Remember me').check();
+    await press(page, 'Sign in');
+    await dialog.waitFor({ state: 'hidden' });
+    await press(page, 'Save');
+    await page.waitForURL(belfry.url + path);
+    expect(await belfry.ok('GET', path)).toMatchObject({ owner: 'unsaved' });
+    const [{ expires }] = await page.context().cookies();
+    expect((expires - Date.now() / 1000) / 86_400).toBeCloseTo(30, 0);
+  });
+
+  test("says that a restored backup is held, releases it, and shows an executor's wrong clock", async () => {
+    const file = join(belfry.store.dataDir, 'backup.gz');
+    const dataDir = join(belfry.store.dataDir, 'restored');
+    await promisify(execFile)(process.execPath, [BIN, 'backup', file, '--data', belfry.store.dataDir]);
+    await promisify(execFile)(process.execPath, [BIN, 'restore', file, '--data', dataDir]);
+    const restored = await startBelfry({ store: { dataDir }, clockOffset: 150_000 });
+    const page = await visit(browser, `${restored.url}/executors`);
+    await signIn(page);
+    await sees(page, 'Schedules are held.');
+    await expectAccessible(page);
+    await pressAndConfirm(page, 'Release');
+    await page.getByText('Schedules are held.').waitFor({ state: 'hidden' });
+    expect(await restored.ok('GET', '/hold')).toMatchObject({ held: false });
+
+    const executor = new Executor({ url: restored.url, app: 'skewed', token: EXECUTOR_TOKEN, signals: false });
+    await executor.start();
+    onTestFinished(() => executor.stop({ graceMs: 0 }));
+    await sees(page, /Its clock is 2m \d+s behind/);
+  });
+
   test('shows an executor that registers but cannot be called, and the next step for its new app', async () => {
     const executor = await belfry.executor({ app: 'natted', admins: [`${belfry.url}/`], register: false });
     await executor.crash();
@@ -335,7 +451,7 @@ describe.runIf(hasChromium)('the console', { timeout: 180_000 }, () => {
     await belfry.runLike(id, { state: 'failed' });
     const job = `/apps/${app}/jobs/work`;
     const lists = ['', 'jobs', 'runs', 'timeline', 'executors', 'audit'].map((list) => `/${list}?app=${app}`);
-    const others = ['/apps?text=tour', '/nodes', '/users', '/tokens', '/reference?text=runs'];
+    const others = ['/apps?text=tour', '/nodes', '/users', '/tokens', '/reference?text=runs', '/help'];
     const page = await open('/', options);
     for (const path of [...lists, ...others, `${job}?tab=versions`, `${job}/edit`, `/runs/${id}`]) {
       await page.goto(belfry.url + path);

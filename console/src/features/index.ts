@@ -4,6 +4,7 @@ import { apps } from './apps/index.ts';
 import { audit } from './audit/index.ts';
 import { calendars } from './calendars/index.ts';
 import { executors } from './executors/index.ts';
+import { help } from './help/index.ts';
 import { jobs } from './jobs/index.ts';
 import { migration } from './migration/index.ts';
 import { overview } from './overview/index.ts';
@@ -30,4 +31,5 @@ export const FEATURES: Feature[] = [
   tokens,
   audit,
   reference,
+  help,
 ];

@@ -53,6 +53,7 @@ export const useCommonTexts = defineTexts({
   create: ['Create', '创建'],
   edit: ['Edit', '编辑'],
   delete: ['Delete', '删除'],
+  purge: ['Purge history', '清理运行记录'],
   cancel: ['Cancel', '取消'],
   close: ['Close', '关闭'],
   pause: ['Pause', '暂停'],

@@ -8,6 +8,7 @@ import { useCan, useServer } from '../shared/session.ts';
 import { useSay } from '../shared/texts.ts';
 import { AccountMenu } from './account-menu.tsx';
 import { LanguageAndTheme, ZoneChoice } from './display-choices.tsx';
+import { HoldBanner } from './hold-banner.tsx';
 import logo from './logo.svg';
 import { Palette } from './palette.tsx';
 import { useTexts } from './texts.ts';
@@ -62,6 +63,7 @@ export function Frame({ features }: { features: Feature[] }): ReactNode {
           <AccountMenu />
         </header>
         <main tabIndex={-1}>
+          <HoldBanner />
           <Outlet />
         </main>
       </div>

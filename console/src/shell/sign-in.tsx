@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { Alert, Button, Form, Input } from 'antd';
+import { Alert, Button, Checkbox, Form, Input, Modal } from 'antd';
 import type { ReactNode } from 'react';
 import { useLocation } from 'react-router';
 import { apiUrl, call } from '../api/client.ts';
@@ -11,15 +11,14 @@ import { LanguageAndTheme } from './display-choices.tsx';
 import logo from './logo.svg';
 import { useTexts } from './texts.ts';
 
-export function SignIn({ onSignedIn }: { onSignedIn(): unknown }): ReactNode {
+interface SignInProps {
+  /** The only user who may sign in here. */
+  name?: string;
+  onSignedIn(): unknown;
+}
+
+export function SignIn({ onSignedIn }: SignInProps): ReactNode {
   const t = useTexts();
-  const { pathname, search } = useLocation();
-  const [{ signInError }] = useUrlState();
-  const methods = useGet<SignInMethods>('/sign-in-methods', {}, { every: false }).data;
-  const { mutate, error, isPending } = useMutation({
-    mutationFn: (body: SignInInput) => call('POST', '/session', { body }),
-    onSuccess: onSignedIn,
-  });
   return (
     <main className="sign-in">
       <div className="panel stack">
@@ -32,26 +31,80 @@ export function SignIn({ onSignedIn }: { onSignedIn(): unknown }): ReactNode {
           </div>
         </div>
         <div className="quiet">{t('motto')}</div>
-        <Trouble error={error} />
-        {signInError && <Alert type="error" showIcon title={t('singleSignOnFailed', { code: signInError })} />}
-        <Form<SignInInput> layout="vertical" size="large" requiredMark={false} onFinish={(values) => mutate(values)}>
-          <Form.Item name="name" label={t('userName')} rules={[{ required: true }]}>
-            <Input autoFocus autoComplete="username" />
-          </Form.Item>
-          <Form.Item name="password" label={t('password')} rules={[{ required: true }]}>
-            <Input.Password autoComplete="current-password" />
-          </Form.Item>
-          <Button block type="primary" htmlType="submit" loading={isPending}>
-            {t('signIn')}
-          </Button>
-        </Form>
-        {methods?.oidc && (
-          <Button size="large" href={apiUrl('/oidc/start', { next: signInError ? '/' : pathname + search })}>
-            {t('singleSignOn')}
-          </Button>
-        )}
+        <SignInForm onSignedIn={onSignedIn} />
         <small className="quiet">{t('firstTime')}</small>
       </div>
     </main>
+  );
+}
+
+/** Over any dialog, menu or message of the page. */
+const TOPMOST = 3000;
+
+/** Covers a page that belongs to one user. Anyone else gets a fresh one, with nothing of theirs in it. */
+export function SignInAgain(props: SignInProps): ReactNode {
+  const t = useTexts();
+  return (
+    <Modal
+      open
+      title={t('sessionEnded')}
+      width={390}
+      zIndex={TOPMOST}
+      closable={false}
+      footer={null}
+      classNames={{ mask: 'curtain' }}
+    >
+      <div className="stack">
+        <div className="quiet">{t('pageKept')}</div>
+        <SignInForm {...props} />
+        <Button type="link" onClick={() => location.reload()}>
+          {t('otherUser')}
+        </Button>
+      </div>
+    </Modal>
+  );
+}
+
+function SignInForm({ name, onSignedIn }: SignInProps): ReactNode {
+  const t = useTexts();
+  const { pathname, search } = useLocation();
+  const [{ signInError }] = useUrlState();
+  const methods = useGet<SignInMethods>('/sign-in-methods', {}, { every: false }).data;
+  const { mutate, error, isPending } = useMutation({
+    mutationFn: (body: SignInInput) => call('POST', '/session', { body }),
+    onSuccess: onSignedIn,
+  });
+  const provider = apiUrl('/oidc/start', { next: signInError || name ? '/' : pathname + search });
+  return (
+    <>
+      <Trouble error={error} />
+      {signInError && <Alert type="error" showIcon title={t('singleSignOnFailed', { code: signInError })} />}
+      <Form<SignInInput>
+        name="sign-in"
+        layout="vertical"
+        size="large"
+        requiredMark={false}
+        initialValues={{ name }}
+        onFinish={(values) => mutate(values)}
+      >
+        <Form.Item name="name" label={t('userName')} rules={[{ required: true }]}>
+          <Input autoFocus={!name} readOnly={Boolean(name)} autoComplete="username" />
+        </Form.Item>
+        <Form.Item name="password" label={t('password')} rules={[{ required: true }]}>
+          <Input.Password autoComplete="current-password" />
+        </Form.Item>
+        <Form.Item name="remember" valuePropName="checked">
+          <Checkbox>{t('remember')}</Checkbox>
+        </Form.Item>
+        <Button block type="primary" htmlType="submit" loading={isPending}>
+          {t('signIn')}
+        </Button>
+      </Form>
+      {methods?.oidc && (
+        <Button size="large" href={provider} target={name && '_blank'}>
+          {t('singleSignOn')}
+        </Button>
+      )}
+    </>
   );
 }

@@ -13,6 +13,7 @@ import { AlertsTab } from '../alerts/alerts-tab.tsx';
 import { AuditTable } from '../audit/audit-table.tsx';
 import { ExecutorTable } from '../executors/executor-table.tsx';
 import { ResultsPanel } from '../overview/results-panel.tsx';
+import { PurgeDialog } from '../runs/purge-dialog.tsx';
 import { ExecutorTokens } from '../tokens/executor-tokens.tsx';
 import { Members } from '../users/members.tsx';
 import { AppDialog } from './app-dialog.tsx';
@@ -59,7 +60,7 @@ function AppButtons({ app }: { app: App }): ReactNode {
   const can = useCan();
   const navigate = useNavigate();
   const { act, confirm } = useActions();
-  const [editing, setEditing] = useState(false);
+  const [dialog, setDialog] = useState<'edit' | 'purge' | null>(null);
   const { name, paused } = app;
   const toggle = (): Promise<null> => call('POST', `${appPath(name)}/${paused ? 'resume' : 'pause'}`);
   const pause = (): void =>
@@ -77,13 +78,15 @@ function AppButtons({ app }: { app: App }): ReactNode {
       )}
       {can('own', name) && (
         <>
-          <Button onClick={() => setEditing(true)}>{c('edit')}</Button>
+          <Button onClick={() => setDialog('edit')}>{c('edit')}</Button>
+          <Button onClick={() => setDialog('purge')}>{c('purge')}</Button>
           <Button danger onClick={remove}>
             {c('delete')}
           </Button>
         </>
       )}
-      {editing && <AppDialog app={app} onClose={() => setEditing(false)} />}
+      {dialog === 'edit' && <AppDialog app={app} onClose={() => setDialog(null)} />}
+      {dialog === 'purge' && <PurgeDialog name={name} path={appPath(name)} onClose={() => setDialog(null)} />}
     </>
   );
 }

@@ -11,8 +11,9 @@ import { type Column, ListTable, usePage } from '../../shared/list-table.tsx';
 import { Chips, Pill } from '../../shared/page.tsx';
 import { useCan } from '../../shared/session.ts';
 import { useCommonTexts } from '../../shared/texts.ts';
-import { Ago } from '../../shared/time.tsx';
+import { Ago, useClock } from '../../shared/time.tsx';
 import { useUrlState } from '../../shared/url-state.ts';
+import { TOLERATED_SKEW_MS } from './health.ts';
 import { useTexts } from './texts.ts';
 
 const TONES = { reachable: 'good', unreachable: 'bad', unknown: 'idle', drained: 'warn', draining: 'warn' } as const;
@@ -46,6 +47,7 @@ export function ExecutorTable({ app, filters }: { app: string | undefined; filte
       render: (each) => (
         <>
           <code>{each.address}</code> <Chips of={each.labels} />
+          <Skew ms={each.clockSkewMs ?? 0} />
           {each.health === 'unreachable' && (
             <>
               <div className="tone-bad inked">{each.trouble}</div>
@@ -88,6 +90,13 @@ export function ExecutorTable({ app, filters }: { app: string | undefined; filte
       }
     />
   );
+}
+
+function Skew({ ms }: { ms: number }): ReactNode {
+  const t = useTexts();
+  const by = useClock().duration(Math.abs(ms));
+  if (Math.abs(ms) <= TOLERATED_SKEW_MS) return null;
+  return <div className="tone-warn inked">{t(ms > 0 ? 'clockAhead' : 'clockBehind', { by })}</div>;
 }
 
 function Offers({ executor: { offers, capacity } }: { executor: Executor }): ReactNode {

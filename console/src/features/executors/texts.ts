@@ -26,6 +26,8 @@ export const useTexts = defineTexts({
     'Its connection broke. It dials again by itself if it is alive.',
     '连接已断开。如果进程仍在运行，它会自动重连。',
   ],
+  clockAhead: ["Its clock is {by} ahead of the server's.", '它的时钟比调度中心快 {by}。'],
+  clockBehind: ["Its clock is {by} behind the server's.", '它的时钟比调度中心慢 {by}。'],
   drain: ['Drain', '摘除'],
   undrain: ['Put back', '恢复'],
   drainQuestion: ['Send no more runs to {address}?', '不再向 {address} 下发任务？'],

@@ -8,7 +8,8 @@ import { useActions } from '../../shared/actions.ts';
 import { jobPath } from '../../shared/links.tsx';
 import { useCan } from '../../shared/session.ts';
 import { useCommonTexts } from '../../shared/texts.ts';
-import { PurgeDialog, RunDialog } from './job-dialogs.tsx';
+import { PurgeDialog } from '../runs/purge-dialog.tsx';
+import { RunDialog } from './job-dialogs.tsx';
 import { useTexts } from './texts.ts';
 
 type AnyJob = Job | JobSummary;
@@ -99,7 +100,7 @@ export function JobButtons({ job, inRow }: { job: AnyJob; inRow?: boolean }): Re
   const items = [
     inRow ? { key: 'edit', label: c('edit'), onClick: edit } : null,
     { key: 'copy', label: c('copy'), onClick: copy },
-    can('own', job.app) ? { key: 'purge', label: t('purge'), onClick: () => setDialog('purge') } : null,
+    can('own', job.app) ? { key: 'purge', label: c('purge'), onClick: () => setDialog('purge') } : null,
     { key: 'delete', label: c('delete'), danger: true, onClick: remove },
   ];
   return (
@@ -116,7 +117,7 @@ export function JobButtons({ job, inRow }: { job: AnyJob; inRow?: boolean }): Re
         </Dropdown>
       )}
       {dialog === 'run' && <RunDialog job={job} onClose={() => setDialog(null)} />}
-      {dialog === 'purge' && <PurgeDialog job={job} onClose={() => setDialog(null)} />}
+      {dialog === 'purge' && <PurgeDialog name={job.name} path={jobPath(job)} onClose={() => setDialog(null)} />}
     </span>
   );
 }

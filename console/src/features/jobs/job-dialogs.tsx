@@ -65,32 +65,3 @@ export function RunDialog({ job, onClose }: DialogProps): ReactNode {
     </FormDialog>
   );
 }
-
-export function PurgeDialog({ job, onClose }: DialogProps): ReactNode {
-  const t = useTexts();
-  const clock = useClock();
-  const now = clock.toPicker(Date.now());
-  const presets = [1, 3, 6, 12].map((count) => ({
-    label: t('monthsAgo', { count }),
-    value: now.subtract(count, 'month'),
-  }));
-  return (
-    <FormDialog<{ before: Dayjs }>
-      title={`${t('purge')}: ${job.name}`}
-      verb={t('purge')}
-      danger
-      initial={{ before: presets[0]?.value }}
-      submit={({ before }) => call('DELETE', `${jobPath(job)}/runs`, { query: { before: clock.fromPicker(before) } })}
-      onClose={onClose}
-    >
-      <Form.Item name="before" label={t('purgeBefore')} extra={t('purgeEffect')}>
-        <DatePicker
-          showTime
-          showNow={false}
-          allowClear={false}
-          presets={[{ label: t('now'), value: now }, ...presets]}
-        />
-      </Form.Item>
-    </FormDialog>
-  );
-}

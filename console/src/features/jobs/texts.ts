@@ -43,13 +43,6 @@ export const useTexts = defineTexts({
   now: ['Now', '立即'],
   onlyOn: ['Only on these executors', '指定执行器'],
   byRoute: ["As the job's routing says", '按任务的路由策略'],
-  purge: ['Purge history', '清理运行记录'],
-  purgeBefore: ['Remove ended runs from before', '清理此时间之前已结束的运行'],
-  purgeEffect: [
-    'Their logs go too. This cannot be undone. Charts keep their totals.',
-    '日志会一并清理，且无法恢复。图表中的统计不受影响。',
-  ],
-  monthsAgo: ['{count} month ago|{count} months ago', '{count} 个月前'],
   runs: ['Runs', '运行记录'],
   alerts: ['Alerts', '告警'],
   results: ['Results', '统计'],

@@ -1,4 +1,3 @@
-import { Alert } from 'antd';
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import { LIVE_MS, useAll, useGet } from '../../api/queries.ts';
@@ -42,7 +41,6 @@ export function HealthPanel({ apps, app }: { apps: App[]; app: string | undefine
   ));
   return (
     <Panel title={t('scheduler')} extra={server && <Pill tone={state === 'healthy' ? 'good' : 'bad'}>{t(state)}</Pill>}>
-      {held && <Alert className="held" type="error" title={t('heldWhy')} />}
       <Facts
         of={[
           [t('lag'), nodes && clock.duration(lag)],

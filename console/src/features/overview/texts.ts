@@ -23,10 +23,6 @@ export const useTexts = defineTexts({
   behind: ['Behind', '调度滞后'],
   notReady: ['Not scheduling', '无法调度'],
   held: ['Held', '调度已挂起'],
-  heldWhy: [
-    'A backup was restored, so nothing fires until an administrator releases the hold.',
-    '数据刚从备份恢复，管理员解除挂起之前不会触发任何任务。',
-  ],
   lag: ['Lag', '调度延迟'],
   nodes: ['Nodes', '调度节点'],
   jobs: ['Jobs', '任务'],

@@ -20,7 +20,8 @@ export function LogViewer({ runId, attemptId }: { runId: number; attemptId: numb
   const t = useTexts();
   const target = `${runPath(runId)}/attempts/${attemptId}/log`;
   const [log, readFrom] = useLog(target);
-  const { first = 1, lines = [], missing, restAt } = log ?? {};
+  const { lines = [], missing, restAt } = log ?? {};
+  const first = lines[0]?.number ?? 1;
   const [text, setText] = useState('');
   const sought = useSettled(text);
   /** The line to keep in view. Following is keeping to the end. */
@@ -35,16 +36,24 @@ export function LogViewer({ runId, attemptId }: { runId: number; attemptId: numb
     useFlushSync: false,
   });
 
-  const last = first + lines.length - 1;
-  const wanted = focus === 'end' ? last : focus;
-  const wantedIndex = wanted !== null && wanted >= first && wanted <= last ? wanted - first : null;
+  const indexOf = (line: number | null): number => lines.findIndex(({ number }) => number === line);
+  const wantedIndex = focus === 'end' ? lines.length - 1 : indexOf(focus);
+  const wanted = lines[wantedIndex]?.number;
   useEffect(() => {
-    if (wantedIndex !== null) rows.scrollToIndex(wantedIndex, { align: 'center' });
+    if (wanted !== undefined) rows.scrollToIndex(wantedIndex, { align: 'center' });
   }, [wanted, wantedIndex, rows]);
 
   function show(line: number): void {
-    if (line < first || line > last) readFrom(Math.max(1, line - LINES_BEFORE_MATCH), 'start');
+    if (indexOf(line) < 0) readFrom({ fromLine: Math.max(1, line - LINES_BEFORE_MATCH) }, 'start');
     setFocus(line);
+  }
+  function showEarlier(): void {
+    readFrom({ beforeLine: first }, 'start');
+    setFocus(first);
+  }
+  function follow(): void {
+    readFrom('end', 'end');
+    setFocus('end');
   }
   const stopFollowing = (): void => setFocus(focus === 'end' ? null : focus);
 
@@ -58,7 +67,7 @@ export function LogViewer({ runId, attemptId }: { runId: number; attemptId: numb
         value={text}
         onChange={(event) => setText(event.target.value)}
       />
-      <Checkbox checked={focus === 'end'} onChange={(event) => setFocus(event.target.checked ? 'end' : null)}>
+      <Checkbox checked={focus === 'end'} onChange={(event) => (event.target.checked ? follow() : setFocus(null))}>
         {t('follow')}
       </Checkbox>
       <Button icon={<DownloadOutlined />} aria-label={t('download')} href={apiUrl(`${target}/download`)} download />
@@ -75,9 +84,14 @@ export function LogViewer({ runId, attemptId }: { runId: number; attemptId: numb
       {missing && <Alert type="warning" showIcon title={t(missing.code)} />}
       {sought && <Matches key={sought} target={target} text={sought} onChoose={show} />}
       {first > 1 && (
-        <Button block type="link" onClick={() => show(1)}>
-          {t('fromStart', { count: first })}
-        </Button>
+        <div className="row between">
+          <Button type="link" onClick={showEarlier}>
+            {t('earlierLines')}
+          </Button>
+          <Button type="link" onClick={() => show(1)}>
+            {t('fromStart')}
+          </Button>
+        </div>
       )}
       <div
         ref={scroller}
@@ -99,17 +113,17 @@ export function LogViewer({ runId, attemptId }: { runId: number; attemptId: numb
               ref={rows.measureElement}
               className="log-line"
               data-index={index}
-              data-found={first + index === focus}
+              data-found={lines[index]?.number === focus}
               style={{ top: start }}
             >
-              <span className="log-number">{first + index}</span>
-              <Coloured text={lines[index] ?? ''} />
+              <span className="log-number">{lines[index]?.number}</span>
+              <Coloured text={lines[index]?.text ?? ''} />
             </div>
           ))}
         </div>
       </div>
       {restAt && (
-        <Button block type="link" onClick={() => readFrom(restAt, 'end')}>
+        <Button block type="link" onClick={() => readFrom({ fromLine: restAt }, 'end')}>
           {t('readOn')}
         </Button>
       )}

@@ -1,58 +1,70 @@
 import { useEffect, useState } from 'react';
-import { call } from '../../api/client.ts';
+import { call, type Query } from '../../api/client.ts';
 import type { Log } from '../../api/types.ts';
-import { type Kept, type LogLines, MOST_LINES, withText } from './log-lines.ts';
+import { type Kept, type LogLine, MOST_LINES, withPage } from './log-lines.ts';
 
 const POLL_MS = 1000;
 /** After so many characters in a row it stops, so that opening a huge log does not download it. */
 const CHARACTERS_AT_ONCE = 4_000_000;
 
-interface LogState extends LogLines {
+/** How many lines are asked for when reading backwards. */
+const LINES_AT_ONCE = 2000;
+
+/** Where reading starts: at a line, a little before one, or a little before the end. */
+type Place = { fromLine: number } | { beforeLine: number } | 'end';
+
+interface LogState {
+  lines: LogLine[];
   missing?: Log['missing'];
   error?: unknown;
   /** Where to go on, if it stopped because the log is long. */
   restAt?: number;
 }
 
-/** Reads a log from a line on, and follows it for as long as it grows. */
-export function useLog(target: string): [LogState | null, (fromLine: number, keep: Kept) => void] {
-  const [start, setStart] = useState<{ line: number; keep: Kept }>({ line: 1, keep: 'end' });
+/** Reads a log from a place on, and follows it for as long as it grows. */
+export function useLog(target: string): [LogState | null, (place: Place, keep: Kept) => void] {
+  const [start, setStart] = useState<{ place: Place; keep: Kept }>({ place: 'end', keep: 'end' });
   const [state, setState] = useState<LogState | null>(null);
 
   useEffect(() => {
     const stop = new AbortController();
     let timer: number | undefined;
-    let held: LogLines = { first: start.line, lines: [] };
+    let lines: LogLine[] = [];
 
-    async function read(fromLine: number, characters: number): Promise<void> {
-      const poll = (line: number): void => {
-        timer = window.setTimeout(() => read(line, 0), POLL_MS);
+    async function read(place: Place, characters: number): Promise<void> {
+      const poll = (next: Place): void => {
+        timer = window.setTimeout(() => read(next, 0), POLL_MS);
       };
       try {
-        const page = await call<Log>('GET', target, { query: { fromLine }, signal: stop.signal });
+        const page = await call<Log>('GET', target, { query: queryFor(place), signal: stop.signal });
         const total = characters + page.text.length;
-        held = withText(held, page.text, start.keep);
-        const isFull = start.keep === 'start' && held.lines.length === MOST_LINES;
+        lines = withPage(lines, page, start.keep);
+        const lastToFit = start.keep === 'start' ? lines[MOST_LINES - 1] : undefined;
         const isLong = page.more && total > CHARACTERS_AT_ONCE;
-        const restAt = isFull ? held.first + MOST_LINES : isLong ? page.nextLine : undefined;
-        setState({ ...held, missing: page.missing, restAt });
+        const restAt = lastToFit ? lastToFit.number + 1 : isLong ? page.nextLine : undefined;
+        setState({ lines, missing: page.missing, restAt });
         if (!page.more || restAt) return;
         // A short page is the end for now. A long one is likely to have more behind it.
-        if (page.text.length > 10_000) await read(page.nextLine, total);
-        else poll(page.nextLine);
+        if (page.text.length > 10_000) await read({ fromLine: page.nextLine }, total);
+        else poll({ fromLine: page.nextLine });
       } catch (error) {
         if (stop.signal.aborted) return;
-        setState({ ...held, error });
-        poll(fromLine);
+        setState({ lines, error });
+        poll(place);
       }
     }
 
-    void read(start.line, 0);
+    void read(start.place, 0);
     return () => {
       stop.abort();
       clearTimeout(timer);
     };
   }, [target, start]);
 
-  return [state, (line, keep) => setStart({ line, keep })];
+  return [state, (place, keep) => setStart({ place, keep })];
+}
+
+function queryFor(place: Place): Query {
+  if (place === 'end') return { last: LINES_AT_ONCE };
+  return 'fromLine' in place ? place : { ...place, last: LINES_AT_ONCE };
 }
