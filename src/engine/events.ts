@@ -57,6 +57,8 @@ export interface Facts {
   /** The run that already answered the request key. */
   readonly requestRunId?: number | undefined;
   readonly run?: StoredRun | undefined;
+  /** The runs that have continued `run`, by their continuation keys. */
+  readonly continuations?: ReadonlyMap<string, number> | undefined;
   /** If `run` is a workflow's, the runs of its steps that did not succeed, by id. */
   readonly stepRuns?: ReadonlyMap<number, StoredRun> | undefined;
   /** The attempts reported on that are not in memory. */

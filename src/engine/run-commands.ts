@@ -78,15 +78,38 @@ export function rerun(app: App, ask: Command<'rerun'>, by: Actor, facts: Facts):
   const job = findJob(app, earlier.jobId);
   const steps = stepsToInherit(app, job.definition, stored, facts);
   const instants = (earlier.detail?.count ?? 1) > 1 ? instantsOf(app, job, stored, ask) : [earlier.plannedAt];
-  const runIds = instants.map((plannedAt) => continueRun(app, job, stored, plannedAt, steps, by).id);
+  const runIds = notContinued(instants, earlier.id, facts).map((at) => continueRun(app, job, stored, at, steps, by).id);
   app.audit(by, 'run.rerun', job.name, { runId: earlier.id }, { runIds });
   return { runIds };
+}
+
+/** Stored like a request key, which no user can send, since a header holds no line break. */
+export function continuationKey(runId: number, plannedAt: number | ''): string {
+  return `\n${runId}@${plannedAt}`;
+}
+
+/** A run is continued only once, so that a second click or a repeated call cannot do its work twice. */
+function notContinued(instants: number[], runId: number, { continuations }: Facts): number[] {
+  const left = instants.filter((at) => !continuations?.has(continuationKey(runId, at)));
+  if (left.length > 0 || instants.length === 0) return left;
+  const successor = continuations?.get(continuationKey(runId, instants[0] ?? 0));
+  throw new Problem(
+    'conflict',
+    'already-rerun',
+    `Run ${runId} has been rerun as run ${successor}. To go again, rerun that.`,
+  );
 }
 
 function continueRun(app: App, job: Job, stored: StoredRun, plannedAt: number, steps: StepRecord[], by: Actor): Run {
   const { param, parent, chain, addresses } = stored.run.detail ?? {};
   const detail = { by: by.name, continues: stored.run.id, param, parent, chain, addresses, ...inheritedShards(stored) };
   const run = createRun(app, job, { cause: 'rerun', plannedAt, listedAt: app.now, detail });
+  app.output.requests.push({
+    jobId: job.id,
+    key: continuationKey(stored.run.id, plannedAt),
+    runId: run.id,
+    at: app.now,
+  });
   if (steps.length > 0) inheritSteps(app, run, steps);
   run.patient = true;
   submit(app, run);
@@ -100,6 +123,7 @@ export function steerStep(app: App, ask: Command<'steer-step'>, by: Actor, facts
   if (run) steerActive(app, run, ask, by, facts);
   else if (stored.run.endedAt !== null && (ask.action === 'retry' || ask.action === 'done')) {
     const steps = stepsToInherit(app, job.definition, stored, facts, { ask, by });
+    notContinued([stored.run.plannedAt], ask.runId, facts);
     run = continueRun(app, job, stored, stored.run.plannedAt, steps, by);
   } else throw new Problem('conflict', 'run-ended', `Run ${ask.runId} has ended already.`);
   app.audit(by, `step.${ask.action}`, job.name, { runId: ask.runId }, { runId: run.id, step: ask.step });

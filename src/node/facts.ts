@@ -4,11 +4,20 @@ import { parseJobReference } from '../engine/definition.ts';
 import type { Engine } from '../engine/engine.ts';
 import type { Facts, Letter } from '../engine/events.ts';
 import { jobsStartedBy } from '../engine/job-spec.ts';
+import { continuationKey } from '../engine/run-commands.ts';
 import { Problem } from '../problem.ts';
 import { jobsOnCalendars } from '../store/calendars.ts';
 import type { Database } from '../store/database.ts';
 import { takeNumbers } from '../store/installation.ts';
-import { childrenOf, jobIdsByName, loadAttempts, loadJobs, loadRuns, runIdForRequest } from '../store/lookups.ts';
+import {
+  childrenOf,
+  jobIdsByName,
+  loadAttempts,
+  loadJobs,
+  loadRuns,
+  requestsStartingWith,
+  runIdForRequest,
+} from '../store/lookups.ts';
 
 const MAX_BATCH = 500;
 const MAX_DESCENDANTS = 2000;
@@ -21,6 +30,7 @@ function keysOf(letter: Letter): string[] {
   const { command } = letter;
   if (command.kind === 'start-run' && command.requestKey !== undefined)
     return [`key ${command.jobId} ${command.requestKey}`];
+  if ('runId' in command) return [`run ${command.runId}`];
   if (command.kind === 'apply-jobs') return ['children', ...jobNamesIn(letter).map((name) => `job ${name}`)];
   if (command.kind !== 'save-job') return [];
   return jobsStartedBy(command.spec).length > 0 ? [`job ${command.name}`, 'children'] : [`job ${command.name}`];
@@ -114,7 +124,8 @@ export async function gatherFacts(
     jobIds.add(run.run.jobId);
     const unfinished = run.steps.flatMap(({ state, stepRunId }) => (state !== 'succeeded' && stepRunId) || []);
     const stepRuns = command.kind === 'cancel-run' ? [] : await loadRuns(database, app.id, unfinished);
-    return { run, stepRuns: new Map(stepRuns.map((each) => [each.run.id, each])) };
+    const continuations = await requestsStartingWith(database, run.run.jobId, continuationKey(run.run.id, ''));
+    return { run, continuations, stepRuns: new Map(stepRuns.map((each) => [each.run.id, each])) };
   }
 
   const facts = await Promise.all(letters.map(factsOf));

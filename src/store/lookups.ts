@@ -96,6 +96,17 @@ export async function runIdForRequest({ lookup }: Database, jobId: number, key: 
   return (await request.where('request_key', '=', key).executeTakeFirst())?.run_id;
 }
 
+/** The runs that answered a job's request keys which go on from `start` in ASCII. */
+export async function requestsStartingWith(
+  { lookup }: Database,
+  jobId: number,
+  start: string,
+): Promise<Map<string, number>> {
+  const requests = lookup.selectFrom('belfry_requests').select(['request_key', 'run_id']).where('job_id', '=', jobId);
+  const rows = await requests.where('request_key', '>', start).where('request_key', '<', `${start}~`).execute();
+  return new Map(rows.map((row) => [row.request_key, row.run_id]));
+}
+
 async function withParts({ lookup }: Database, rows: RunRow[]): Promise<StoredRun[]> {
   const runs = new Map(
     rows.map((row) => [

@@ -22,7 +22,8 @@ test('executors of every dialect work side by side on one server', async () => {
 
       const ok = await runOf(belfry, app, 'ok');
       await belfry.runLike(ok, { state: 'succeeded', attempts: [{ message: 'done' }] });
-      if (dialect !== 'go') expect((await belfry.ok('GET', `/runs/${ok}/attempts/${ok}/log`)).text).toContain('写了一行');
+      if (dialect !== 'go')
+        expect((await belfry.ok('GET', `/runs/${ok}/attempts/${ok}/log`)).text).toContain('写了一行');
       const absent = await belfry.runLike(await runOf(belfry, app, 'absent'), { state: 'failed' });
       expect(absent.attempts[0].message).toMatch(/not found|not registered|No matched/);
 

@@ -73,3 +73,16 @@ describe.each(DATABASE_KINDS)('on %s', (kind) => {
     await expect.poll(() => belfry.runs()).toMatchObject([{ id: waiting.id, state: 'waiting' }]);
   });
 });
+
+test.each(DATABASE_KINDS)('on %s, reruns that are asked for together make one run', async (kind) => {
+  const belfry = await startBelfry({ kind });
+  const executor = await belfry.executor({ app: 'shop', handlers: { post: () => ({ code: 500 }) } });
+  await belfry.ok('PUT', '/apps/shop/jobs/post', { handler: 'post' });
+  const { id } = await belfry.ok('POST', '/apps/shop/jobs/post/runs');
+  await belfry.runLike(id, { state: 'failed' });
+
+  const answers = await Promise.all([1, 2, 3].map(() => belfry.call('POST', `/runs/${id}/rerun`)));
+  expect(answers.map(({ body }) => body.code).sort()).toEqual(['already-rerun', 'already-rerun', undefined]);
+  await belfry.runLike(answers.find(({ body }) => body.runs).body.runs[0], { state: 'failed' });
+  expect(executor.calls).toHaveLength(2);
+});

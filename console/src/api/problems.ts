@@ -24,6 +24,7 @@ const WHOLE: Record<string, string> = {
   'user-exists': '用户名已存在。',
   'job-exists': '同名任务已存在。',
   'run-ended': '这次运行已经结束。',
+  'already-rerun': '这次运行已经重跑过。如需再次执行，请重跑新的那次运行。',
   'run-active': '这次运行尚未结束。',
   'schedule-changed': '调度设置已经改变，无法再确定这些时间点。',
   'no-future-fire': '按此调度设置，任务今后不会再触发。',
