@@ -81,7 +81,7 @@ describe.runIf(hasChromium)('the console', { timeout: 180_000 }, () => {
     await page.getByLabel('Name', { exact: true }).fill('日结');
     await page.getByRole('combobox', { name: 'Handler' }).click();
     await page.getByTitle('settle').click();
-    await page.getByLabel('Parameter').fill('everything');
+    await page.getByLabel('Parameter', { exact: true }).fill('everything');
     await page.getByRole('button', { name: 'Monthly' }).click();
     await press(page, 'Save');
     await pressAndConfirm(page, 'Run now');

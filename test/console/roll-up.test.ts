@@ -69,6 +69,13 @@ describe.each(DATABASE_KINDS)('roll-ups on %s', (kind) => {
     expect(await leadingJobs(database.read, [2], WEEK, 'failures', 5)).toEqual([]);
   });
 
+  test('counts as undelivered only the runs that no executor took', async () => {
+    const reasons = ['no-executor', 'no-handler', 'bad-token', 'refused', 'rejected', 'step', 'bad-input'];
+    await record(...reasons.map((reason, index) => run(index + 1, { state: 'failed', reason, ...NEVER_SENT })));
+    await rollUp(database, zone);
+    expect(await days()).toMatchObject([{ undelivered: 4, failed: 3, lost: 0 }]);
+  });
+
   test('counts a run that ends late, and a stretch that is recorded late, and outlives both', async () => {
     const daysAgo = MIDNIGHT - 3 * 86_400_000;
     await record(run(1, { listed_at: daysAgo, state: 'running', ended_at: null }), run(2));
