@@ -32,6 +32,12 @@ export const CASES: Record<string, Case> = {
     apps: 3,
     throughMailbox: true,
   },
+  'dial-out': {
+    about: 'twice the target rate, on executors that dial out',
+    ofTarget: 2,
+    dialOut: true,
+    variants: [{ handler: 'ok' }],
+  },
   lateness: { about: '1,000 jobs due each second', jobs: 1000 },
   'one-job': { about: 'one job alone', jobs: 1 },
   burst: { about: '50,000 jobs due at once', jobs: 50_000, ...ONCE },

@@ -1,5 +1,6 @@
 /** The executors of a trial. */
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Executor as DialOutExecutor } from '../../executor/src/index.ts';
 import type { Node } from '../../src/api/rest/schemas/server.ts';
 import { javaClassPath } from '../../test/support/java-build.ts';
 import { ensureJava, JavaExecutor } from '../../test/support/java-executor.ts';
@@ -39,6 +40,7 @@ export class Fleet {
   readonly #nodes: Installation['nodes'];
   readonly #arrivals: Arrivals;
   readonly #jvms: JavaExecutor[] = [];
+  readonly #dialers: DialOutExecutor[] = [];
   #watch: NodeJS.Timeout | undefined;
 
   /** Installs and builds what the shape needs, which may take long. */
@@ -58,7 +60,7 @@ export class Fleet {
     const shape = this.#shape;
     const apps = Array.from({ length: shape.apps }, (_, place) => appName(place));
     const seats = apps.flatMap((app) => Array.from({ length: shape.executors }, () => app));
-    await Promise.all(seats.map((app) => (shape.java ? this.#startJava(app) : this.#startMock(app))));
+    await Promise.all(seats.map((app) => this.#startOne(app)));
     if (shape.hungJobs > 0) await this.#startMock(HUNG_APP);
     await this.#awaitSpread();
     if (shape.jobs > 0 && !shape.overdue) await Promise.all(apps.map((app) => this.#prime(app)));
@@ -69,8 +71,22 @@ export class Fleet {
     clearInterval(this.#watch);
     await Promise.all([
       ...this.executors.map((executor) => executor.stop()),
+      ...this.#dialers.map((executor) => executor.stop()),
       ...this.#jvms.map((jvm) => jvm.dispose()),
     ]);
+  }
+
+  #startOne(app: string): Promise<void> {
+    if (this.#shape.java) return this.#startJava(app);
+    return this.#shape.dialOut ? this.#startDialOut(app) : this.#startMock(app);
+  }
+
+  #startDialOut(app: string): Promise<void> {
+    const logger = { info() {}, warn: console.error, error: console.error };
+    const executor = new DialOutExecutor({ app, url: this.#nodes[0].url, token: EXECUTOR_TOKEN, logger });
+    executor.register({ shard() {}, ok: ({ job, attemptId }) => void this.#arrivals.note(placeOf(job), attemptId) });
+    this.#dialers.push(executor);
+    return executor.start();
   }
 
   #startMock(app: string): Promise<void> {

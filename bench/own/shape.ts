@@ -42,6 +42,8 @@ export interface Shape {
   /** The jobs were due long before the server starts, and lateness counts from its launch. */
   readonly overdue?: boolean;
   readonly java?: boolean;
+  /** The executors are Belfry's own, and the jobs' handler is `ok`. */
+  readonly dialOut?: boolean;
   /** Executors report only to a node that does not own their app. */
   readonly throughMailbox?: boolean;
   /** A late start only delays the first runs, which matters where lateness does. */

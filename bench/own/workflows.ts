@@ -1,4 +1,4 @@
-/** Cases that time workflows, on dial-out executors that live in the benchmark's own process. */
+/** Cases that time manual runs and workflows, on dial-out executors that live in the benchmark's own process. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Executor, type Handler } from '../../executor/src/index.ts';
 import { usageOf } from '../load/usage.ts';
@@ -8,6 +8,7 @@ import { EXECUTOR_TOKEN, type ServerProcess } from './server-process.ts';
 const APP = 'workflows';
 const CHAIN = { steps: 100, runs: 6 };
 const MAP = { items: 100_000, executors: 2, neighbours: 100 };
+const MANUAL = { runs: 300, warmup: 50 };
 const PATIENCE_MS = 180_000;
 
 type Figures = { exact: boolean } & Record<string, unknown>;
@@ -16,6 +17,7 @@ type Figures = { exact: boolean } & Record<string, unknown>;
 type Measure = (node: ServerProcess, given: { jobs?: number }) => Promise<Figures>;
 
 export const WORKFLOW_CASES: Record<string, { about: string; measure: Measure }> = {
+  'manual-run': { about: 'from the call that asks for a run to its handler', measure: timeManualRuns },
   'workflow-step': { about: "from one step's result to the next step's delivery", measure: timeSteps },
   map: { about: '100,000 items on dial-out executors, beside 100 jobs that fire each second', measure: timeMap },
 };
@@ -48,6 +50,22 @@ function spreadOf(samples: number[]): Record<'p50' | 'p99' | 'max', number> {
   const sorted = samples.toSorted((a, b) => a - b);
   const at = (share: number): number => Number(sorted[Math.ceil(share * sorted.length) - 1]?.toFixed(1));
   return { p50: at(0.5), p99: at(0.99), max: at(1) };
+}
+
+async function timeManualRuns(node: ServerProcess): Promise<Figures> {
+  const starts: number[] = [];
+  const executor = await connect(node, { ok: () => void starts.push(performance.now()) });
+  await node.call('PUT', `/apps/${APP}/jobs/manual`, { handler: 'ok' });
+  const asked: number[] = [];
+  while (asked.length < MANUAL.runs) {
+    asked.push(performance.now());
+    await node.call('POST', `/apps/${APP}/jobs/manual/runs`, {});
+    await sleep(20);
+  }
+  await sleep(500);
+  await executor.stop();
+  const waits = starts.map((at, place) => at - (asked[place] as number)).slice(MANUAL.warmup);
+  return { exact: starts.length === asked.length, samples: waits.length, reachedMs: spreadOf(waits) };
 }
 
 /** As the executor sees it: from a handler's return to the next one's start. The first run only warms up. */
