@@ -27,7 +27,7 @@ import { Node } from './node/node.ts';
 import type { ExecutorIdentity } from './node/scheduler.ts';
 import { Problem } from './problem.ts';
 import type { Settings } from './settings.ts';
-import type { Database } from './store/database.ts';
+import { type Database, StoreError } from './store/database.ts';
 import { settleZone } from './store/installation.ts';
 import { openDatabase } from './store/open.ts';
 import { Telemetry } from './telemetry/telemetry.ts';
@@ -63,7 +63,8 @@ export async function startServer(options: ServerOptions): Promise<Server> {
     return { url: await assemble(options, (step) => undo.push(step)), stop };
   } catch (error) {
     await stop();
-    throw error;
+    if (!(error instanceof StoreError)) throw error;
+    throw new Problem('unavailable', 'database-unusable', `The database failed during the start: ${error.message}`);
   }
 }
 

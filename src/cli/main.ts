@@ -2,7 +2,6 @@
 import { Command } from 'commander';
 import { Problem } from '../problem.ts';
 // Every command's module is loaded at each start, so each imports what is heavy only inside its action.
-import { StoreError } from '../store/database.ts';
 import { VERSION } from '../version.ts';
 import { isSpringFlag } from '../xxl/settings/presence.ts';
 import { addAdminCommands } from './admin.ts';
@@ -63,7 +62,7 @@ try {
   // The server reads XXL-JOB's flags, such as --server.port=8080, apart from its own.
   await program.parseAsync(process.argv.filter((arg) => process.argv[2] !== 'serve' || !isSpringFlag(arg)));
 } catch (error) {
-  if (!(error instanceof Problem || error instanceof StoreError || 'syscall' in Object(error))) throw error;
+  if (!(error instanceof Problem || 'syscall' in Object(error))) throw error;
   note(`belfry: ${(error as Error).message}`);
   process.stderr.write('', () => process.exit(1));
 }

@@ -183,5 +183,5 @@ test('the commands back up, restore, and say how to release the hold', async () 
   await writeFile(`${file}.yaml`, `data: ${target.dataDir}`);
   await belfry('restore', `${file}.2`, '--config', `${file}.yaml`);
   expect(await setting(await openForTest(target), 'zone')).toBe('UTC');
-  expect(printed).toHaveBeenLastCalledWith(expect.stringMatching(/^Restored 500\d rows.*\/api\/v1\/hold\/release/s));
+  expect(printed).toHaveBeenLastCalledWith(expect.stringMatching(/^Restored 500\d rows.*belfry release --from now/s));
 });
