@@ -1,4 +1,7 @@
 /** What a person at the console does while the load runs, and how long each thing takes. */
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { handlerOf } from '../load/arrivals.ts';
 import { until } from '../load/window.ts';
@@ -56,13 +59,30 @@ export async function browseWhileExpiring(scene: Scene): Promise<object> {
   return { ...pages, expiredRuns: oldest.id - 1 };
 }
 
-/** Browses while a job with a tenth of all history is purged. */
+/** From a run's failure until its alert reaches a webhook. */
+async function timeAlert({ nodes: [node] }: Scene): Promise<number> {
+  const hook = createServer((_, response) => response.end()).listen(0, '127.0.0.1');
+  await once(hook, 'listening');
+  const url = `http://127.0.0.1:${(hook.address() as AddressInfo).port}/`;
+  await node.call('PUT', '/channels/bench', {
+    kind: 'webhook',
+    url,
+    secret: 'a secret for the benchmark',
+    default: true,
+  });
+  await node.call('PUT', `/apps/${APP}/jobs/doomed`, { steps: { never: { wait: 'signal', timeout: '1ms' } } });
+  const alerted = timed(once(hook, 'request', { signal: AbortSignal.timeout(60_000) }));
+  await node.call('POST', `/apps/${APP}/jobs/doomed/runs`, {});
+  return (await alerted.finally(() => hook.close()))[0];
+}
+
+/** Browses, and fails a run, while a job with a tenth of all history is purged. */
 export async function browseWhilePurging(scene: Scene): Promise<object> {
   await until(scene.window.measuredFrom);
   const path = `/apps/${APP}/jobs/${OLD_JOB}/runs?before=${new Date().toISOString()}`;
   const purge = timed(scene.nodes[0].call<{ removed: number }>('DELETE', path));
-  const [pages, [purgeMs, { removed }]] = await Promise.all([browse(scene, purge), purge]);
-  return { ...pages, purgeMs, purgedRuns: removed };
+  const [pages, [purgeMs, { removed }], alertMs] = await Promise.all([browse(scene, purge), purge, timeAlert(scene)]);
+  return { ...pages, purgeMs, purgedRuns: removed, alertMs };
 }
 
 export async function lookAtHungExecutor({ nodes: [node], window, executors }: Scene): Promise<object> {
