@@ -2,6 +2,9 @@ import type { Command } from 'commander';
 import type { Access } from '../access/access.ts';
 import { VERSION } from '../version.ts';
 
+/** Exiting at any point is safe, as a crash is. Stopping cleanly only spares the next owner some questions. */
+const STOP_WITHIN_MS = 60_000;
+
 export function addServeCommand(program: Command): Command {
   return program.command('serve').description('run the server').action(serve);
 }
@@ -40,6 +43,10 @@ async function serve(flags: Record<string, unknown>): Promise<void> {
   log.info({ url: server.url, version: VERSION }, 'Belfry is ready');
 
   log.info({ signal: await stopSignal }, 'stopping');
+  setTimeout(() => {
+    log.error('could not stop cleanly in time; exiting');
+    process.exit(1);
+  }, STOP_WITHIN_MS);
   await server.stop();
   log.info('stopped');
   await files?.close();

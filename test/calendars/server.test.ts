@@ -28,6 +28,7 @@ describe.each(DATABASE_KINDS)('on %s', (kind) => {
   test('a job needs its calendar to exist, and then keeps it from being deleted', async () => {
     const job = { handler: 'h', schedule: { cron: '0 0 9 * * ?', calendar: 'Bank' } };
     expect(await api.call('PUT', '/apps/shop/jobs/pay', job)).toEqual(problem(400, 'unknown-calendar'));
+    await api.ok('PUT', '/apps/shop', {});
     expect((await api.call('PUT', '/calendars/Bank', {}, await api.tokenOfUser({ shop: 'owner' }))).status).toBe(403);
     await api.ok('PUT', '/calendars/Bank', {});
     await api.ok('PUT', '/apps/shop/jobs/pay', job);

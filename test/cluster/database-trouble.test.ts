@@ -35,6 +35,15 @@ async function expectNothingLostOrRefused(cluster: Cluster, loads: SteadyLoad[])
 }
 
 describe.each(MAIN_KINDS)('on %s', SIDE_BY_SIDE, (kind) => {
+  test('SIGTERM stops a node whose database is down', async (context) => {
+    const { server, store } = await ownServer(context, kind);
+    const cluster = await Cluster.start(context, store, 1);
+    await SteadyLoad.start(cluster, 3, { app: 'shop' });
+    await server.stop();
+    await sleep(2000);
+    expect(await cluster.first.stop()).toBe(0);
+  });
+
   test('nodes ride out a database that stops, crashes or turns read-only', async (context) => {
     const { server, store } = await ownServer(context, kind);
     const cluster = await Cluster.start(context, store, 2);
