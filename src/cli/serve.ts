@@ -20,6 +20,8 @@ function showFirstSecrets({ adminPassword, executorToken }: Access['firstStartSe
 }
 
 async function serve(flags: Record<string, unknown>): Promise<void> {
+  // On a large machine V8 lets the heap grow fourfold between collections, which costs far more memory than it saves time.
+  (await import('node:v8')).setFlagsFromString('--heap-growing-percent=60');
   const { loadSettings } = await import('./load-settings.ts');
   const { settings, xxl } = await loadSettings(flags);
   const stopSignal = new Promise<string>((resolve) => process.on('SIGTERM', resolve).on('SIGINT', resolve));

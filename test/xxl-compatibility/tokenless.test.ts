@@ -6,12 +6,15 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startBelfry } from '../support/belfry.ts';
 import { DATABASE_KINDS } from '../support/databases.ts';
 
-/** Accepts every call, and keeps it. */
+/** Accepts every call and keeps it. Its runs never end. */
 async function startListener() {
   const calls = [];
   const server = createServer(async (request, response) => {
     calls.push({ url: request.url, token: request.headers['xxl-job-access-token'], body: await json(request) });
-    response.end('{"code":200,"msg":""}');
+    const busy = request.url === '/idleBeat';
+    response.end(
+      JSON.stringify(busy ? { code: 500, msg: 'job thread is running or has trigger queue.' } : { code: 200, msg: '' }),
+    );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void server.close().closeAllConnections());
