@@ -129,7 +129,8 @@ async function addHistory(database: Database, shape: Shape, { appIds, firstJobId
         number: 1,
         state,
         reason,
-        executor: 'http://127.0.0.1:9999/',
+        // No log is ever asked of an address like this, as it would be of a URL.
+        executor: 'dial-out:gone:1:00000000',
         sentAt: at,
         sends: 1,
         endedAt,
