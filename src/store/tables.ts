@@ -6,7 +6,7 @@ import type { InsightTables } from './insights/tables.ts';
 
 /**
  * Every table. Times are epoch milliseconds, flags are 0 or 1, and `detail` columns hold JSON for what
- * most rows lack. The comments name each table's keys; docs/storage.md says why they are so.
+ * most rows lack. The comments name each table's keys; docs/architecture.md says why they are so.
  */
 export interface Tables extends ImportTables, AccessTables, AlertTables, InsightTables {
   /** Key: name. Facts about the installation, such as its zone. */
