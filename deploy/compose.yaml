@@ -8,7 +8,7 @@ services:
       context: ..
       dockerfile: deploy/Dockerfile
     restart: unless-stopped
-    stop_grace_period: 30s
+    stop_grace_period: 40s
     read_only: true
     tmpfs: [/tmp]
     cap_drop: [ALL]

@@ -32,9 +32,9 @@ export function useActions(): Actions {
   async function act(work: Work): Promise<void> {
     try {
       await work();
-      message.success(c('done'));
+      void message.success(c('done'));
     } catch (error) {
-      message.error(error instanceof PartlyFailed ? error.message : textOf(error), 8);
+      void message.error(error instanceof PartlyFailed ? error.message : textOf(error), 8);
     }
     await queries.invalidateQueries();
   }

@@ -1,4 +1,4 @@
-/** The counters of a roll-up. docs/console.md says what each one counts. */
+/** The counters of a roll-up. docs/monitoring.md says what each one counts. */
 export const OUTCOMES = ['succeeded', 'undelivered', 'failed', 'lost', 'cancelled', 'skipped', 'missed'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 

@@ -15,8 +15,8 @@ export function TestButton({ channel, ...looks }: { channel: string } & ButtonPr
   const { mutate, isPending } = useMutation({
     mutationFn: () => call<Delivery>('POST', `${channelPath(channel)}/test`),
     onSuccess({ error }) {
-      if (error) message.error(t('testFailed', { why: error }), 8);
-      else message.success(t('testSent'));
+      if (error) void message.error(t('testFailed', { why: error }), 8);
+      else void message.success(t('testSent'));
       void queries.invalidateQueries();
     },
     onError: (error) => void message.error(textOf(error), 8),
