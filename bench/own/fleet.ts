@@ -1,6 +1,6 @@
 /** The executors of a trial. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Executor as DialOutExecutor } from '../../executor/src/index.ts';
+import { Executor as DialOutExecutor, type Handler } from '../../executor/src/index.ts';
 import type { Node } from '../../src/api/rest/schemas/server.ts';
 import { javaClassPath } from '../../test/support/java-build.ts';
 import { ensureJava, JavaExecutor } from '../../test/support/java-executor.ts';
@@ -84,7 +84,8 @@ export class Fleet {
   #startDialOut(app: string): Promise<void> {
     const logger = { info() {}, warn: console.error, error: console.error };
     const executor = new DialOutExecutor({ app, url: this.#nodes[0].url, token: EXECUTOR_TOKEN, logger });
-    executor.register({ shard() {}, ok: ({ job, attemptId }) => void this.#arrivals.note(placeOf(job), attemptId) });
+    const ok: Handler = ({ job, attemptId }) => void this.#arrivals.note(placeOf(job), attemptId);
+    executor.register({ shard() {}, ok });
     this.#dialers.push(executor);
     return executor.start();
   }
