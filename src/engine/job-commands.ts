@@ -1,6 +1,7 @@
 /** Saving, deleting and pausing jobs. Each command checks all that it can refuse before it changes anything. */
 
 import { isDeepStrictEqual } from 'node:util';
+import { hideSecrets } from '../job-secrets.ts';
 import { Problem } from '../problem.ts';
 import { requireCalendar } from '../schedule/calendar/calendar.ts';
 import type { ScheduleSetting } from '../schedule/schedule.ts';
@@ -10,7 +11,6 @@ import { define } from './definition.ts';
 import { skipScheduled } from './dispatch.ts';
 import type { Facts } from './events.ts';
 import { settlePause, settleSchedule } from './firing.ts';
-import { hideSecrets } from './job-secrets.ts';
 import type { JobSpec } from './job-spec.ts';
 import type { App } from './state/app.ts';
 import { blankCursor, Job, readSchedule } from './state/job.ts';

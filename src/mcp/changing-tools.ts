@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { jobParams } from '../api/rest/schemas/jobs.ts';
 import { type Client, path } from '../cli/client.ts';
-import { hideSecrets } from '../engine/job-secrets.ts';
+import { hideSecrets } from '../job-secrets.ts';
 import { runId } from './reading-tools.ts';
 import { tool } from './tool.ts';
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { hideSecrets } from '../../engine/job-secrets.ts';
 import type { JobSpec } from '../../engine/job-spec.ts';
+import { hideSecrets } from '../../job-secrets.ts';
 import type { Change } from './schemas.ts';
 
 type Fields = Record<string, unknown>;

@@ -3,8 +3,8 @@
 import { setImmediate as yieldToSchedules } from 'node:timers/promises';
 import type { FastifyRequest } from 'fastify';
 import { CalendarShelf } from '../../calendars/shelf.ts';
-import { restoreSecrets } from '../../engine/job-secrets.ts';
 import { jobSpec, nameSpec } from '../../engine/job-spec.ts';
+import { restoreSecrets } from '../../job-secrets.ts';
 import { holdsTooManyValues } from '../../json-size.ts';
 import { Problem } from '../../problem.ts';
 import { type CurrentJob, currentJobs } from '../../store/queries/applied.ts';

@@ -1,5 +1,5 @@
 import type { FastifyRequest } from 'fastify';
-import { hideSecrets } from '../../engine/job-secrets.ts';
+import { hideSecrets } from '../../job-secrets.ts';
 import { Problem } from '../../problem.ts';
 import { latestEditAt } from '../../store/queries/applied.ts';
 import { readApps } from '../../store/queries/apps.ts';

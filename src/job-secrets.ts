@@ -1,7 +1,7 @@
 /** Keeps credentials that were typed into a job out of exports, diffs and the audit trail. */
 
-import { Problem } from '../problem.ts';
-import type { JobSpec } from './job-spec.ts';
+import type { JobSpec } from './engine/job-spec.ts';
+import { Problem } from './problem.ts';
 
 /** Stands for a secret that was left on the server. */
 // biome-ignore lint/suspicious/noTemplateCurlyInString: it has the form of a job file's placeholders
