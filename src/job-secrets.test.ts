@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { hideSecrets, KEPT, restoreSecrets } from '../job-secrets.ts';
+import { hideSecrets, KEPT, restoreSecrets } from './job-secrets.ts';
 
 test.each([
   ['day=1&password=abc&full=1', `day=1&password=${KEPT}&full=1`],
