@@ -95,7 +95,8 @@ describe.each(MAIN_KINDS)('on %s', SIDE_BY_SIDE, (kind) => {
     const { secret } = await one.ok('POST', '/apps/shop/executor-tokens', {});
     const executor = await cluster.executor({ app: 'shop' });
     Object.assign(executor, { token: secret, admins: [two.url] });
-    expect(await executor.register()).toBe(true);
+    // Nodes read executor tokens once a second.
+    await eventually(async () => expect(await executor.register()).toBe(true));
   });
 
   test('apps spread to a node that joins, and the API shows each node', async (context) => {

@@ -21,6 +21,8 @@ export async function visit(browser: Browser, url: string, { refusals = [], ...o
     locale: 'en-GB',
     timezoneId: 'Asia/Shanghai',
     viewport: { width: 1440, height: 1000 },
+    // A click on a dialog that is still growing can miss its button.
+    reducedMotion: 'reduce',
     ...options,
   });
   context.setDefaultTimeout(90_000);

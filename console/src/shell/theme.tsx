@@ -24,6 +24,7 @@ function themeOf(dark: boolean): ThemeConfig {
   return {
     algorithm: dark ? theme.darkAlgorithm : theme.defaultAlgorithm,
     token: {
+      motion: !matchMedia('(prefers-reduced-motion: reduce)').matches,
       fontFamily: FONTS,
       fontSize: 13,
       colorPrimary: dark ? '#4a6ff0' : link,
