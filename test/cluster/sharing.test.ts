@@ -5,7 +5,8 @@ import { untilKilled } from '../support/xxl-stand-in.ts';
 import { Cluster, eventually, MAIN_KINDS, readiness, SIDE_BY_SIDE } from './cluster.ts';
 import { SteadyLoad } from './steady-load.ts';
 
-describe.each(SERVER_KINDS)('on %s', SIDE_BY_SIDE, (kind) => {
+// One at a time: nine busy nodes at once, beside other test files, are more than two cores can keep up with.
+describe.each(SERVER_KINDS)('on %s', { ...SIDE_BY_SIDE, concurrent: false }, (kind) => {
   test('three nodes that start together on an empty database run each instant of 100 jobs once', async (context) => {
     const cluster = await Cluster.start(context, kind, 3);
     const loads = await Promise.all(['a', 'b', 'c', 'd'].map((app) => SteadyLoad.start(cluster, 25, { app })));
