@@ -1,11 +1,12 @@
 /** Calendars belong to no app, so they are written outside the group commit, with a letter to every app's owner. */
-import { type Compilable, sql } from 'kysely';
+
+import { sql } from 'kysely';
 import type { Actor } from '../engine/commands.ts';
 import type { Letter } from '../engine/events.ts';
 import { Problem } from '../problem.ts';
 import type { CalendarSpec } from '../schedule/calendar/calendar-spec.ts';
 import { auditRow } from './audit-rows.ts';
-import { type Database, StoreError, type Write } from './database.ts';
+import { type Database, StoreError, statement, type Write } from './database.ts';
 import { type AppScope, among, type Reader } from './queries/reader.ts';
 import type { CalendarRow } from './tables.ts';
 
@@ -55,11 +56,6 @@ export async function changeCalendar(
   { name, before, after, by, now }: CalendarChange,
 ): Promise<void> {
   const { write } = database;
-  const statement = (query: Compilable, expect?: number): Write => ({
-    kind: 'statement',
-    query: query.compile(),
-    expect,
-  });
   const writes: Write[] = [];
   if (before) {
     const row = write.deleteFrom('belfry_calendars').where('name', '=', name).where('version', '=', before.version);

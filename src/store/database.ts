@@ -1,4 +1,4 @@
-import type { Insertable, Kysely, RawBuilder } from 'kysely';
+import type { Compilable, Insertable, Kysely, RawBuilder } from 'kysely';
 import type { Tables } from './tables.ts';
 
 export type Value = string | number | null;
@@ -12,6 +12,11 @@ export type Write =
   | { kind: 'update'; table: keyof Tables; columns: readonly string[]; rows: Value[][] }
   /** Any other statement. With `expect`, the whole write fails unless it matches exactly that many rows. */
   | { kind: 'statement'; query: { sql: string; parameters: readonly unknown[] }; expect?: number };
+
+export function statement(query: Compilable, expect?: number): Write {
+  const { sql, parameters } = query.compile();
+  return { kind: 'statement', query: { sql, parameters }, expect };
+}
 
 /**
  * A connection to SQLite, MySQL or PostgreSQL on which all three behave alike: 64-bit integers, counts and sums

@@ -1,7 +1,7 @@
 import { type Compilable, sql } from 'kysely';
 import type { Output } from '../engine/output.ts';
 import { AUDIT_COLUMNS, auditValues } from './audit-rows.ts';
-import type { Database, Value, Write } from './database.ts';
+import { type Database, statement, type Value, type Write } from './database.ts';
 import { CURSOR_COLUMNS, cursorValues, EXECUTOR_COLUMNS, executorValues, JOB_COLUMNS, jobValues } from './job-rows.ts';
 import { inParts } from './lookups.ts';
 import { MAIL_COLUMNS, type Mail, mailValues } from './mailbox.ts';
@@ -139,15 +139,15 @@ export class GroupCommit {
   }
 
   #statement(query: Compilable, expect?: number): void {
-    this.#statements.push({ kind: 'statement', query: query.compile(), expect });
+    this.#statements.push(statement(query, expect));
     this.#size++;
   }
 
   commit(now: number): Promise<void> {
     const fencing = [...this.#apps].map(([fence, appIds]): Write => {
       const leases = this.#database.write.updateTable('belfry_leases').set({ committed_at: now });
-      const query = leases.where('app_id', 'in', appIds).where('fence', '=', fence).compile();
-      return { kind: 'statement', query, expect: appIds.length };
+      const query = leases.where('app_id', 'in', appIds).where('fence', '=', fence);
+      return statement(query, appIds.length);
     });
     const bulk = Object.entries(BULK).flatMap(([name, write]): Write[] => {
       const rows = this.#rows.get(name as keyof typeof BULK);

@@ -1,11 +1,12 @@
 /** Facts that belong to the whole installation: its sequences, its zone, and the hold after a restore. */
+
 import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import type { Actor } from '../engine/commands.ts';
 import type { Hold } from '../engine/records.ts';
 import { Problem } from '../problem.ts';
 import { auditRow } from './audit-rows.ts';
-import { type Database, StoreError, type Write } from './database.ts';
+import { type Database, StoreError, statement, type Write } from './database.ts';
 
 /** Takes `count` consecutive numbers and returns the first. No lock is held between statements. */
 export async function takeNumbers({ lookup, write }: Database, name: 'run' | 'job', count: number): Promise<number> {
@@ -97,8 +98,8 @@ export async function releaseHold(database: Database, resumeFrom: number, by: Ac
     after: released,
   });
   await database.commit([
-    { kind: 'statement', query: write.deleteFrom('belfry_settings').where('name', '=', 'hold').compile(), expect: 1 },
+    statement(write.deleteFrom('belfry_settings').where('name', '=', 'hold'), 1),
     setting('released', JSON.stringify(released)),
-    { kind: 'statement', query: write.insertInto('belfry_audit').values(entry).compile() },
+    statement(write.insertInto('belfry_audit').values(entry)),
   ]);
 }

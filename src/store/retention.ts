@@ -1,9 +1,10 @@
 /** Removing history, in batches small enough that the group commit hardly waits for one. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { SelectQueryBuilder } from 'kysely';
 import type { Actor } from '../engine/commands.ts';
 import { auditRow } from './audit-rows.ts';
-import type { Database } from './database.ts';
+import { type Database, statement } from './database.ts';
 import { BUCKET_SIZE } from './run-rows.ts';
 import type { Tables } from './tables.ts';
 
@@ -29,7 +30,7 @@ async function removeRuns(database: Database, runs: RunIds, signal?: AbortSignal
       write.deleteFrom('belfry_attempts').where('run_id', 'in', ids),
       write.deleteFrom('belfry_runs').where('id', 'in', ids),
     ];
-    await database.commit(deletions.map((query) => ({ kind: 'statement', query: query.compile() })));
+    await database.commit(deletions.map((query) => statement(query)));
     removed += ids.length;
     if (ids.length < BATCH) break;
     // Leaves the database free for at least half of the time.

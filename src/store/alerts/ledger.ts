@@ -1,5 +1,5 @@
 import type { Compilable } from 'kysely';
-import { type Database, StoreError, type Write } from '../database.ts';
+import { type Database, StoreError, statement, type Write } from '../database.ts';
 import { INCIDENT_COLUMNS, type Incident, incidentValues } from './incidents.ts';
 
 const MOST_TRIES = 20;
@@ -15,7 +15,7 @@ export class Changes {
   }
 
   statement(query: Compilable): void {
-    this.writes.push({ kind: 'statement', query: query.compile() });
+    this.writes.push(statement(query));
   }
 }
 
@@ -49,7 +49,7 @@ export class Ledger {
       const rows = [...changes.incidents].map(incidentValues);
       try {
         await this.#database.commit([
-          { kind: 'statement', query: raise.where('turn', '=', turn).compile(), expect: 1 },
+          statement(raise.where('turn', '=', turn), 1),
           { kind: 'upsert', table: 'belfry_incidents', keys: 1, columns: INCIDENT_COLUMNS, rows },
           ...changes.writes,
         ]);

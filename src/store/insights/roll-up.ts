@@ -7,9 +7,10 @@
  * - A pass commits its sums, marks and open runs together, and only if the turn is still the one that it took.
  *   The turn's time limit merely keeps nodes from doing the same work; nothing is wrong if it runs out.
  */
-import { type Compilable, type Expression, sql } from 'kysely';
+
+import { type Expression, sql } from 'kysely';
 import type { Zone } from '../../schedule/zone.ts';
-import type { Database, Write } from '../database.ts';
+import { type Database, statement } from '../database.ts';
 import { among, type Reader } from '../queries/reader.ts';
 import { Additions } from './additions.ts';
 import { groupRuns } from './run-groups.ts';
@@ -68,11 +69,6 @@ export async function rollUp(database: Database, zone: Zone, limits: PassLimits 
     statement(db.deleteFrom('belfry_app_quarters').where('starts_at', '<', Date.now() - QUARTERS_KEPT_MS)),
   ]);
   return more || closed.length === limits.runsPerQuery;
-}
-
-function statement(query: Compilable, expect?: number): Write {
-  const { sql, parameters } = query.compile();
-  return { kind: 'statement', query: { sql, parameters }, expect };
 }
 
 /** The marks of the apps that have new runs, those longest unread first. */
